@@ -1,0 +1,72 @@
+//! The workspaces that a payload is about, and which of them a file lies in.
+
+use std::path::{Path, PathBuf};
+
+use tracer_store::{Search, Store, Workspace, limits, paths};
+
+use crate::event::Source;
+
+pub struct Places {
+    pub primary: Workspace,
+    others: Vec<Workspace>,
+    /// Roots that do not exist here, as when the editor sees the project under another path.
+    aliases: Vec<String>,
+}
+
+pub struct Located<'a> {
+    pub workspace: &'a Workspace,
+    pub stored: String,
+    pub on_disk: PathBuf,
+}
+
+impl Places {
+    pub fn find(source: &Source, root_flag: Option<&Path>) -> Option<Self> {
+        let search = Search::new(root_flag);
+        let mut roots: Vec<_> =
+            source.roots.iter().filter_map(|root| Workspace::at(Path::new(root))).collect();
+        let aliases = source
+            .roots
+            .iter()
+            .filter(|_| roots.is_empty())
+            .map(|root| paths::tidy(root))
+            .collect();
+        if let Some(named) = search.named() {
+            return Some(Self { primary: named, others: Vec::new(), aliases });
+        }
+        if !roots.is_empty() {
+            let set_up = roots.iter().position(|root| roots.len() > 1 && is_set_up(root));
+            return Some(Self {
+                primary: roots.remove(set_up.unwrap_or(0)),
+                others: roots,
+                aliases,
+            });
+        }
+        let search = search.with_host_variables();
+        let around_agent = || Workspace::around(Path::new(source.folder.as_ref()?)).ok();
+        let primary = search.hosted().or_else(around_agent).or_else(|| search.find().ok())?;
+        Some(Self { primary, others: Vec::new(), aliases })
+    }
+
+    /// The workspaces that get the events which are about no file.
+    pub fn recording(&self) -> impl Iterator<Item = &Workspace> {
+        [&self.primary].into_iter().chain(self.others.iter().filter(|other| is_set_up(other)))
+    }
+
+    /// `None` for a file outside every root, and for tracer's own.
+    pub fn locate(&self, spelling: &str) -> Option<Located<'_>> {
+        let given = Some(paths::tidy(spelling)).filter(|path| path.len() <= limits::PATH.max)?;
+        let given =
+            self.aliases.iter().find_map(|alias| paths::below(alias, &given)).unwrap_or(&given);
+        let workspaces = [&self.primary].into_iter().chain(&self.others);
+        let (workspace, stored) = workspaces
+            .map(|workspace| (workspace, workspace.stored_path(given)))
+            .filter(|(_, stored)| paths::is_inside(stored) && stored != ".")
+            .min_by_key(|(_, stored)| stored.len())?;
+        let on_disk = workspace.root().join(given);
+        (!Store::owns(&stored)).then_some(Located { workspace, stored, on_disk })
+    }
+}
+
+fn is_set_up(workspace: &Workspace) -> bool {
+    workspace.store().folder().is_dir()
+}

@@ -1,0 +1,70 @@
+//! The end of a turn, which is the one moment at which a hook writes to a trace: its usage.
+
+use std::path::Path;
+
+use tracer_store::journal::{self, Action, Journal};
+use tracer_store::usage::Usage;
+use tracer_store::{Error, Recorder, Settings};
+
+use crate::claude;
+use crate::event::TurnEnd;
+use crate::excerpts::NAME_CHARS;
+use crate::observe::{Destination, Identity};
+
+/// Prompts share it, so that a prompt between two equal ends shows that they are two.
+pub fn identity() -> Identity {
+    Identity::of("turn", "")
+}
+
+pub fn observe(destination: &Destination, end: &TurnEnd, settings: &Settings) {
+    let redactor = settings.redactor();
+    let name = |name: Option<&String>| name.map(|name| redactor.excerpt(name, NAME_CHARS));
+    let file = destination.workspace.store().journal_file(&destination.name);
+    let counted = end.transcript.as_ref().and_then(|transcript| {
+        let earlier = Journal::read(&file).unwrap_or_default().entries;
+        let place = earlier.iter().rev().find_map(|entry| match &entry.record.action {
+            Action::TurnEnd { transcript, .. } => transcript.as_ref(),
+            _ => None,
+        });
+        claude::count_usage(Path::new(transcript), place)
+    });
+    let action = Action::TurnEnd {
+        status: name(end.status.as_ref()),
+        model: name(counted.as_ref().map_or(&end.model, |counted| &counted.model).as_ref()),
+        tokens: counted.as_ref().map_or(end.tokens, |counted| counted.tokens),
+        transcript: counted.as_ref().map(|counted| counted.place.clone()),
+    };
+    // Claude Code's ends can look alike, but one that brings new usage is no copy.
+    let result = counted.map_or(0, |counted| counted.place.offset);
+    if destination.record(Identity { result, ..identity() }, action) {
+        store_usage(destination, &Journal::read(&file).unwrap_or_default(), settings);
+    }
+}
+
+fn store_usage(destination: &Destination, journal: &Journal, settings: &Settings) {
+    let turns = journal::sessions_by_turn(&journal.entries);
+    let conversation = destination
+        .source
+        .conversation
+        .as_ref()
+        .map(|id| settings.redactor().excerpt(id, NAME_CHARS));
+    let mut recorder = Recorder::new(destination.workspace.clone());
+    for session in turns.last().into_iter().flat_map(|(_, active)| active) {
+        let own_turns = turns.iter().filter(|(_, active)| active.contains(session));
+        let parts: Vec<Usage> = own_turns
+            .filter_map(|(turn, _)| {
+                journal::usage_of_turn(&journal.entries[turn.clone()], settings)
+            })
+            .collect();
+        match recorder.measure(
+            session,
+            conversation.as_deref(),
+            &destination.name,
+            &Usage::total(&parts),
+        ) {
+            // The session was deleted, or belongs to another root.
+            Err(Error::UnknownSession(_)) => {}
+            result => drop(destination.counting_failure(result)),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Which commit last changed each line, and what the file was called then.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::{Git, Result};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Commit {
+    pub id: String,
+    pub author: String,
+    /// Seconds since 1970.
+    pub time: i64,
+    pub summary: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Blame {
+    commits: HashMap<String, Commit>,
+    /// Runs of lines, counted from 0 and in order, with the id of their commit.
+    runs: Vec<(Range<usize>, String)>,
+    /// The names, from the top of the repository, under which the lines were written.
+    pub names: Vec<String>,
+}
+
+impl Git {
+    /// Blames the file in `commit`, or else in the work tree. White space is ignored.
+    pub fn blame(&self, path: &str, commit: Option<&str>) -> Result<Blame> {
+        let mut arguments = vec!["blame", "-w", "--incremental", "--no-textconv"];
+        arguments.extend(commit);
+        arguments.extend(["--", path]);
+        self.run(&arguments).map(|output| Blame::parse(&output))
+    }
+}
+
+impl Blame {
+    /// The commit of a line, counted from 0. `None` for a line that is not committed.
+    pub fn commit_of(&self, line: usize) -> Option<&Commit> {
+        let (run, id) = self.runs.get(self.runs.partition_point(|(run, _)| run.end <= line))?;
+        self.commits
+            .get(id)
+            .filter(|_| run.contains(&line) && id.bytes().any(|digit| digit != b'0'))
+    }
+
+    fn parse(output: &str) -> Self {
+        let mut blame = Self::default();
+        let mut lines = output.split('\n');
+        while let Some((id, run)) = lines.next().and_then(header) {
+            blame.runs.push((run, id.into()));
+            let commit = blame.commits.entry(id.into()).or_default();
+            commit.id = id.into();
+            for line in lines.by_ref() {
+                match line.split_once(' ').unwrap_or((line, "")) {
+                    ("author", name) => commit.author = name.into(),
+                    ("author-time", time) => commit.time = time.parse().unwrap_or_default(),
+                    ("summary", summary) => commit.summary = summary.into(),
+                    ("filename", name) => {
+                        blame.names.push(unquote(name));
+                        break;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        blame.runs.sort_by_key(|(run, _)| run.start);
+        blame.names.sort();
+        blame.names.dedup();
+        blame
+    }
+}
+
+fn header(line: &str) -> Option<(&str, Range<usize>)> {
+    let mut words = line.split(' ');
+    let id = words.next()?;
+    let start = words.nth(1)?.parse::<usize>().ok()?.checked_sub(1)?;
+    Some((id, start..start.checked_add(words.next()?.parse().ok()?)?))
+}
+
+/// blame has no `-z`. With `core.quotepath` off, it quotes only `"`, `\` and control characters.
+fn unquote(name: &str) -> String {
+    match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(quoted) => {
+            let unescape =
+                |part: &str| part.replace("\\\"", "\"").replace("\\t", "\t").replace("\\n", "\n");
+            quoted.split("\\\\").map(unescape).collect::<Vec<_>>().join("\\")
+        }
+        None => name.into(),
+    }
+}

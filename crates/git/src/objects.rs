@@ -1,0 +1,57 @@
+//! Reads many files out of commits through one git process, which starts on first use.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use crate::Git;
+
+pub struct Objects {
+    git: Git,
+    process: Option<(Child, BufReader<ChildStdout>)>,
+}
+
+impl Git {
+    pub fn objects(&self) -> Objects {
+        Objects { git: self.clone(), process: None }
+    }
+}
+
+impl Objects {
+    /// The bytes of a file in a commit. `None` if either is unknown, or the file is past `max_size`.
+    pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Option<Vec<u8>> {
+        // The protocol is one name a line.
+        if path.contains(['\n', '\r']) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        if self.process.is_none() {
+            let mut command = self.git.command();
+            command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+            let mut child = command.stderr(Stdio::null()).spawn().ok()?;
+            self.process = child.stdout.take().map(|output| (child, BufReader::new(output)));
+        }
+        let (child, output) = self.process.as_mut()?;
+        child.stdin.as_mut()?.write_all(format!("{commit}:./{path}\n").as_bytes()).ok()?;
+        let mut header = String::new();
+        output.read_line(&mut header).ok()?;
+        let (name_and_kind, size) = header.trim_end().rsplit_once(' ')?;
+        let size: u64 = size.parse().ok()?;
+        let mut body = output.take(size + 1);
+        if size > max_size || !name_and_kind.ends_with(" blob") {
+            io::copy(&mut body, &mut io::sink()).ok()?;
+            return None;
+        }
+        let mut bytes = Vec::new();
+        body.read_to_end(&mut bytes).ok()?;
+        bytes.pop();
+        Some(bytes)
+    }
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        if let Some((mut child, output)) = self.process.take() {
+            drop(output);
+            let _ = child.wait();
+        }
+    }
+}

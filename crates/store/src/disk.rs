@@ -1,0 +1,143 @@
+//! Reading and writing whole files without ever leaving half of one.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use crate::limits::Limit;
+use crate::{Error, Result, Timestamp};
+
+/// Reads a regular file of bounded size. A pipe or a device is refused, as reading it may never end.
+pub fn read(path: &Path, limit: &Limit) -> Result<Vec<u8>> {
+    let metadata = fs::metadata(path).map_err(Error::io("read", path))?;
+    if !metadata.is_file() {
+        return Err(Error::io("read", path)(io::Error::other("it is not a regular file")));
+    }
+    limit.check(path.display(), metadata.len().try_into().unwrap_or(usize::MAX))?;
+    fs::read(path).map_err(Error::io("read", path))
+}
+
+pub fn read_if_present(path: &Path, limit: &Limit) -> Result<Option<Vec<u8>>> {
+    match read(path, limit) {
+        Err(error) if error.is_not_found() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Writes `parts` to a temporary file, syncs it, and renames it over `path`, whose mode it keeps.
+///
+/// The temporary name is fixed, so that killed writers leave one stray file at most, which the
+/// next write reuses. Writers that may run at once must hold a lock.
+pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    let mut name = std::ffi::OsString::from(".");
+    name.push(path.file_name().unwrap_or_default());
+    name.push(".tmp");
+    let temporary = path.with_file_name(name);
+    let write = || -> io::Result<()> {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        // A leftover could be a symlink, and writing through it would reach another file.
+        let mut file = File::create_new(&temporary).or_else(|_| {
+            let _ = fs::remove_file(&temporary);
+            File::create_new(&temporary)
+        })?;
+        if let Some(old) = old {
+            // Some file systems have no modes, which is no reason to lose the write.
+            let _ = file.set_permissions(old.permissions());
+        }
+        parts.iter().try_for_each(|part| file.write_all(part))?;
+        file.sync_data()?;
+        drop(file);
+        fs::rename(&temporary, path)
+    };
+    write().map_err(|cause| {
+        let _ = fs::remove_file(&temporary);
+        Error::io("write", path)(cause)
+    })
+}
+
+/// Appends one line in one write. After a torn line it starts a new one, so damage stays local.
+pub fn append_line(path: &Path, line: &[u8]) -> Result<()> {
+    let append = || -> io::Result<()> {
+        let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            let _ = file.read(&mut last)?;
+        }
+        let start: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
+        file.write_all(&[start, line, b"\n"].concat())
+    };
+    append().map_err(Error::io("append to", path))
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(Error::io("create", path))
+}
+
+/// Makes a folder that git ignores. One that exists is left alone: its owner may commit it.
+pub fn create_ignored_folder(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    create_folder(path)?;
+    let ignore = path.join(".gitignore");
+    fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore))
+}
+
+/// The entries of a folder that are not hidden, sorted by name. A missing folder has none.
+pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause)
+            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(Vec::new());
+        }
+        other => other.map_err(Error::io("list", folder))?,
+    };
+    let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    Ok(names.into_iter().map(|name| folder.join(name)).collect())
+}
+
+/// Removes a file or a folder with all it holds. That it is already gone is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.map_err(Error::io("remove", path)),
+    }
+}
+
+/// Changes whenever a file is written or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub modified: Timestamp,
+    size: u64,
+    inode: u64,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        let modified = metadata.modified().map(Timestamp::from).unwrap_or_default();
+        Some(Self { modified, size: metadata.len(), inode: inode(&metadata) })
+    }
+
+    pub fn digest(self) -> i64 {
+        let parts =
+            [self.modified.0.to_le_bytes(), self.size.to_le_bytes(), self.inode.to_le_bytes()];
+        crate::stable_hash(&[parts.as_flattened()]).cast_signed()
+    }
+}
+
+#[cfg(unix)]
+fn inode(metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
+}
+
+#[cfg(not(unix))]
+fn inode(_: &Metadata) -> u64 {
+    0
+}

@@ -1,0 +1,133 @@
+//! A trace as it is written. It is held as raw JSON, so that unknown fields survive a rewrite, and
+//! its steps are held already printed, so that an append does not serialise them all again.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::trace::{self, FORMAT, Header, Step, Trace};
+use crate::{Result, disk, limits, step_id, step_number};
+
+/// The empty list of steps in the printed top level. Strings hold no raw line break, and deeper
+/// keys are indented further, so this occurs exactly once.
+const NO_STEPS: &str = "\n  \"events\": []";
+/// Kept free, so that a trace which is full can still be ended.
+const ROOM_TO_END: usize = 256 * 1024;
+
+#[derive(Default)]
+pub(crate) struct Document {
+    /// The top level, with `session` and `events` as place-holders that keep their order.
+    top: Map<String, Value>,
+    pub header: Map<String, Value>,
+    printed_steps: String,
+    step_count: usize,
+    ids: HashSet<String>,
+    last_id: Option<String>,
+    highest_number: u32,
+}
+
+impl Document {
+    pub fn new(header: Header) -> Self {
+        Self::from_json(json!(Trace { format: Some(FORMAT), session: header, events: Vec::new() }))
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        let json = trace::read_text(path)?;
+        // What cannot be read must never be overwritten.
+        Trace::parse(path, &json)?;
+        let top: Map<String, Value> =
+            serde_json::from_str(&json).map_err(|error| trace::damaged(path, &error))?;
+        Ok(Self::from_json(top.into()))
+    }
+
+    fn from_json(json: Value) -> Self {
+        let mut document = Self::default();
+        document.top.insert("format".into(), FORMAT.into());
+        for (key, value) in into_object(json) {
+            match (key.as_str(), value) {
+                ("format", _) => {}
+                ("session", header) => {
+                    document.header = into_object(header);
+                    document.top.insert(key, Value::Null);
+                }
+                ("events", Value::Array(steps)) => {
+                    for step in &steps {
+                        let id = Step::deserialize(step).unwrap_or_default().step_id;
+                        document.push(id, step);
+                    }
+                    document.top.insert(key, Value::Null);
+                }
+                (_, value) => drop(document.top.insert(key, value)),
+            }
+        }
+        document.top.insert("events".into(), json!([]));
+        document
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.header.get("ended_at").is_none_or(Value::is_null)
+    }
+
+    pub fn has_step(&self, id: &str) -> bool {
+        self.ids.contains(id)
+    }
+
+    pub fn last_step(&self) -> Option<&String> {
+        self.last_id.as_ref()
+    }
+
+    /// Gives the step its id and adds it.
+    pub fn append(&mut self, mut step: Step) -> Result<String> {
+        limits::STEPS.check("the session", self.step_count + 1)?;
+        let count = u32::try_from(self.step_count).unwrap_or(u32::MAX);
+        step.step_id = step_id(self.highest_number.max(count).saturating_add(1));
+        self.push(step.step_id.clone(), &step);
+        limits::TRACE_FILE.check("the trace file", self.printed_steps.len() + ROOM_TO_END)?;
+        self.edit_stats(|stats| {
+            let calls = stats.get("tool_call_count").and_then(crate::json::whole_amount);
+            stats.insert("tool_call_count".into(), calls.unwrap_or(0).saturating_add(1).into());
+        });
+        Ok(step.step_id)
+    }
+
+    fn push(&mut self, id: String, step: &impl Serialize) {
+        if self.step_count > 0 {
+            self.printed_steps.push(',');
+        }
+        for line in format!("{:#}", json!(step)).split('\n') {
+            self.printed_steps.extend(["\n    ", line]);
+        }
+        self.step_count += 1;
+        self.highest_number = self.highest_number.max(step_number(&id).unwrap_or(0));
+        self.last_id = Some(id.clone());
+        self.ids.insert(id);
+    }
+
+    pub fn edit_stats(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) {
+        let slot = self.header.entry("cursor_stats").or_insert(Value::Null);
+        let mut stats = into_object(slot.take());
+        edit(&mut stats);
+        *slot = stats.into();
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut top = self.top.clone();
+        top.insert("session".into(), self.header.clone().into());
+        let printed = format!("{:#}\n", Value::Object(top));
+        let closing_bracket = printed.find(NO_STEPS).map_or(0, |at| at + NO_STEPS.len() - 1);
+        let (start, end) = printed.split_at(closing_bracket);
+        let indent = if self.step_count == 0 { "" } else { "\n  " };
+        let parts = [start, &self.printed_steps, indent, end].map(str::as_bytes);
+        limits::TRACE_FILE.check("the trace file", parts.iter().map(|part| part.len()).sum())?;
+        disk::replace(path, &parts)
+    }
+}
+
+fn into_object(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(object) => object,
+        _ => Map::new(),
+    }
+}

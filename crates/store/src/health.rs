@@ -1,0 +1,88 @@
+//! Counts the hook events that could not be recorded. The hook has no other way to say so.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::io::{Read, Seek, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lock::Lock;
+use crate::{Error, Result, Store, Timestamp, disk, limits, stable_hash};
+
+/// Causes name files, so without a bound the tally could grow with every event.
+const MAX_CAUSES: usize = 20;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Dropped {
+    pub count: u64,
+    pub last_at: Timestamp,
+}
+
+pub type Tally = BTreeMap<String, Dropped>;
+
+impl Store {
+    /// The tally is kept in the store. When the store is what failed, it goes to the user's folder.
+    fn tally_files(&self) -> impl Iterator<Item = PathBuf> {
+        let state = ["XDG_STATE_HOME", "LOCALAPPDATA"]
+            .iter()
+            .find_map(|name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute()))
+            .or_else(|| Some(env::home_dir()?.join(".local/state")));
+        let key = stable_hash(&[self.home().as_os_str().as_encoded_bytes()]);
+        let fallback = state.map(|state| state.join(format!("tracer/dropped-{key:016x}.json")));
+        [self.folder().join(".dropped.json")].into_iter().chain(fallback)
+    }
+
+    pub fn count_dropped(&self, cause: &str) {
+        let _ = self.create();
+        let _ = self.tally_files().find(|file| add_to(file, cause).is_ok());
+    }
+
+    pub fn dropped(&self) -> Tally {
+        let mut tally = Tally::new();
+        for bytes in
+            self.tally_files().filter_map(|file| disk::read(&file, &limits::CONFIG_FILE).ok())
+        {
+            for (cause, more) in serde_json::from_slice::<Tally>(&bytes).unwrap_or_default() {
+                let dropped = tally.entry(cause).or_default();
+                dropped.count = dropped.count.saturating_add(more.count);
+                dropped.last_at = dropped.last_at.max(more.last_at);
+            }
+        }
+        tally
+    }
+
+    pub fn forget_dropped(&self) -> Result<()> {
+        self.tally_files().try_for_each(|file| disk::remove(&file))
+    }
+
+    /// Does what an append does, to a scratch file: lock, write, sync and rename.
+    pub fn try_writing(&self) -> Result<()> {
+        self.create()?;
+        let folder = self.folder().join(format!(".probe-{}", std::process::id()));
+        disk::create_folder(&folder)?;
+        let written = Self::lock_session(&folder, Duration::ZERO)
+            .and_then(|_lock| disk::replace(&folder.join("probe"), &[b"probe"]));
+        written.and(disk::remove(&folder))
+    }
+}
+
+fn add_to(path: &std::path::Path, cause: &str) -> Result<()> {
+    disk::create_folder(path.parent().unwrap_or(path))?;
+    let mut file = Lock::acquire(path, Duration::from_millis(200))?.file;
+    let mut update = || -> std::io::Result<()> {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let mut tally: Tally = serde_json::from_slice(&bytes).unwrap_or_default();
+        let has_room = tally.len() < MAX_CAUSES || tally.contains_key(cause);
+        let dropped =
+            tally.entry(if has_room { cause } else { "other causes" }.into()).or_default();
+        *dropped = Dropped { count: dropped.count.saturating_add(1), last_at: Timestamp::now() };
+        let bytes = serde_json::to_vec(&tally)?;
+        file.rewind()?;
+        file.write_all(&bytes)?;
+        file.set_len(bytes.len() as u64)
+    };
+    update().map_err(Error::io("write", path))
+}

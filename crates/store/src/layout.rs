@@ -1,0 +1,126 @@
+//! Where things are in `.cursor/traces`.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::lock::Lock;
+use crate::{Error, Result, SessionId, disk, paths};
+
+/// Long enough for a busy neighbour, and well inside an editor's time-out for a tool call.
+pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    home: PathBuf,
+    folder: PathBuf,
+}
+
+impl Store {
+    pub const JOURNALS: &str = "journal";
+
+    pub(crate) fn new(home: PathBuf) -> Self {
+        Self { folder: home.join(".cursor").join("traces"), home }
+    }
+
+    /// The project folder that holds the store.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn create(&self) -> Result<()> {
+        disk::create_ignored_folder(&self.folder)
+    }
+
+    /// Whether a stored path is one of tracer's own records.
+    pub fn owns(stored_path: &str) -> bool {
+        [".cursor/traces", ".cursor/hook-logs"]
+            .iter()
+            .any(|own| paths::below(own, stored_path).is_some())
+    }
+
+    /// A file's path below the store, by which the index knows it.
+    pub fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    }
+
+    /// The folders that are named after a day, oldest first.
+    pub fn days(&self) -> Result<Vec<PathBuf>> {
+        let mut days = disk::children(&self.folder)?;
+        days.retain(|day| self.name_of(day).starts_with(|first: char| first.is_ascii_digit()));
+        Ok(days)
+    }
+
+    pub fn session_folder(&self, id: &SessionId) -> Result<PathBuf> {
+        let mut folders = self.days()?.into_iter().rev().map(|day| day.join(id.as_str()));
+        folders.find(|folder| folder.is_dir()).ok_or_else(|| Error::UnknownSession(id.clone()))
+    }
+
+    /// The trace files of a session, in the order they were started.
+    pub fn trace_files(session_folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut files = disk::children(session_folder)?;
+        files.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+        Ok(files)
+    }
+
+    pub(crate) fn lock_session(folder: &Path, patience: Duration) -> Result<Lock> {
+        Lock::acquire(&folder.join(".lock"), patience)
+    }
+
+    /// Saves a diagram beside a trace, and returns where.
+    pub fn save_diagram(trace_file: &Path, diagram: &str) -> Result<PathBuf> {
+        let path = trace_file.with_file_name("diagram.mermaid");
+        fs::write(&path, diagram).map_err(Error::io("write", &path))?;
+        Ok(path)
+    }
+
+    /// Deletes a session's folder. The day's folder stays, which is how a running server tells
+    /// this from a store that was wiped by accident.
+    pub fn remove_session(&self, folder: &Path) -> Result<()> {
+        // Waits out a write in progress. Windows cannot delete a locked file, so the lock is let go.
+        drop(Self::lock_session(folder, LOCK_PATIENCE)?);
+        disk::remove(folder)
+    }
+
+    /// Holds the disposable index, and nothing that cannot be rebuilt.
+    pub fn cache_folder(&self) -> PathBuf {
+        self.folder.join("cache")
+    }
+
+    fn flags_folder(&self) -> PathBuf {
+        self.cache_folder().join("changed")
+    }
+
+    /// From now on, writers flag each file they change.
+    pub fn create_cache(&self) -> Result<()> {
+        disk::create_ignored_folder(&self.cache_folder())?;
+        disk::create_folder(&self.flags_folder())
+    }
+
+    /// Runs a write to `path`, and flags the file so that the index finds it without a scan.
+    ///
+    /// The first flag covers a kill after the write, and the second a reader that took the first
+    /// too early. Failing to flag is no error: without a cache there is nothing to keep fresh.
+    pub(crate) fn flagging<T>(&self, path: &Path, write: impl FnOnce() -> T) -> T {
+        let flag = self.flags_folder().join(self.name_of(path).replace('/', "+"));
+        let _ = File::create_new(&flag);
+        let result = write();
+        let _ = File::create_new(&flag);
+        result
+    }
+
+    /// The names of the files that were flagged since the last `clear_flag` of each.
+    pub fn flagged(&self) -> Result<Vec<String>> {
+        let flags = disk::children(&self.flags_folder())?;
+        let names = flags.iter().filter_map(|flag| flag.file_name()?.to_str());
+        Ok(names.map(|name| name.splitn(3, '+').collect::<Vec<_>>().join("/")).collect())
+    }
+
+    pub fn clear_flag(&self, name: &str) {
+        let _ = fs::remove_file(self.flags_folder().join(name.replace('/', "+")));
+    }
+}

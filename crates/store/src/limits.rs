@@ -1,0 +1,35 @@
+//! The size limits. Past one comes a refusal that names it, and nothing stored changes.
+
+use crate::{Error, Result};
+
+pub struct Limit {
+    pub max: usize,
+    pub label: &'static str,
+    fix: &'static str,
+}
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+const NEW_TRACE: &str = "end this trace and start another";
+
+pub const TEXT: Limit = Limit { max: 64 * KIB, label: "64 KiB", fix: "shorten it" };
+pub const PATH: Limit = Limit { max: 4 * KIB, label: "4 KiB", fix: "pass file paths only" };
+pub const PATHS: Limit =
+    Limit { max: 10_000, label: "10,000 paths", fix: "spread the files over several steps" };
+pub const STEPS: Limit = Limit { max: 20_000, label: "20,000 steps", fix: NEW_TRACE };
+pub const MESSAGE: Limit = Limit { max: 16 * MIB, label: "16 MiB", fix: "send less in one call" };
+pub const TRACE_FILE: Limit = Limit { max: 64 * MIB, label: "64 MiB", fix: NEW_TRACE };
+pub const PAYLOAD: Limit = Limit { max: 64 * MIB, label: "64 MiB", fix: "pass a smaller input" };
+pub const CONFIG_FILE: Limit = Limit { max: 4 * MIB, label: "4 MiB", fix: "check what it holds" };
+pub const SOURCE_FILE: Limit =
+    Limit { max: 4 * MIB, label: "4 MiB", fix: "larger files are recorded without their lines" };
+
+impl Limit {
+    pub fn check(&self, what: impl std::fmt::Display, size: usize) -> Result<()> {
+        if size > self.max { Err(self.exceeded(what)) } else { Ok(()) }
+    }
+
+    pub fn exceeded(&self, what: impl std::fmt::Display) -> Error {
+        Error::Limit { what: what.to_string(), limit: self.label, fix: self.fix }
+    }
+}

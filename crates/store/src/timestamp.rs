@@ -1,0 +1,88 @@
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+/// A moment, in microseconds since 1970. Every spelling of it is in UTC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(pub i64);
+
+impl Timestamp {
+    pub fn now() -> Self {
+        SystemTime::now().into()
+    }
+
+    /// Reads RFC 3339. A missing zone means UTC, and a missing time of day means midnight.
+    pub fn parse(text: &str) -> Option<Self> {
+        let read = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
+        let text = text.trim();
+        let moment = read(text).or_else(|| {
+            ["Z", ":00Z", "T00:00:00Z"].iter().find_map(|end| read(&[text, end].concat()))
+        })?;
+        i64::try_from(moment.unix_timestamp_nanos() / 1000).ok().map(Self)
+    }
+
+    pub fn before(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(micros(span)))
+    }
+
+    pub fn after(self, span: Duration) -> Self {
+        Self(self.0.saturating_add(micros(span)))
+    }
+
+    /// How long after `earlier` this is; zero where a clock stepped back.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+    }
+
+    /// `2026-05-09`
+    pub fn date(self) -> String {
+        let moment = self.utc();
+        format!("{:04}-{:02}-{:02}", moment.year(), u8::from(moment.month()), moment.day())
+    }
+
+    /// `14:32:01`
+    pub fn clock(self) -> String {
+        let (hour, minute, second) = self.utc().to_hms();
+        format!("{hour:02}:{minute:02}:{second:02}")
+    }
+
+    /// `2026-05-09T14:32:01Z`, the spelling in traces.
+    pub fn to_seconds(self) -> String {
+        format!("{}T{}Z", self.date(), self.clock())
+    }
+
+    pub fn to_millis(self) -> String {
+        format!("{}T{}.{:03}Z", self.date(), self.clock(), self.utc().millisecond())
+    }
+
+    fn utc(self) -> OffsetDateTime {
+        OffsetDateTime::from_unix_timestamp_nanos(i128::from(self.0) * 1000)
+            .unwrap_or(OffsetDateTime::UNIX_EPOCH)
+    }
+}
+
+fn micros(span: Duration) -> i64 {
+    span.as_micros().try_into().unwrap_or(i64::MAX)
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Self(time.duration_since(UNIX_EPOCH).map_or(0, micros))
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fraction = self.utc().microsecond();
+        serializer.collect_str(&format_args!("{}T{}.{fraction:06}Z", self.date(), self.clock()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(&text).ok_or_else(|| serde::de::Error::custom("not an RFC 3339 time"))
+    }
+}

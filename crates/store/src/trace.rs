@@ -1,0 +1,282 @@
+//! A trace as it is read: what the agent said. Reading is lenient, because the Python original
+//! stored whatever a model sent.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::usage::Stats;
+use crate::{Error, Result, Timestamp, disk, json, limits, text};
+
+pub const FORMAT: u64 = 1;
+pub const STEP_TYPES: [&str; 7] = [
+    "decision",
+    "file_read",
+    "file_modify",
+    "file_create",
+    "file_delete",
+    "tool_call",
+    "checkpoint",
+];
+pub const OUTCOMES: [&str; 3] = ["completed", "partial", "aborted"];
+
+/// One task of a coding agent, as the agent declared it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Trace {
+    /// The version of this format. The Python original's traces have none.
+    #[serde(default)]
+    pub format: Option<u64>,
+    pub session: Header,
+    /// The steps, in the order they were declared.
+    #[serde(default, deserialize_with = "or_default")]
+    pub events: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Header {
+    /// Eight hex digits.
+    #[serde(deserialize_with = "any_text")]
+    pub session_id: String,
+    /// The first five words of the task, as in the file's name.
+    #[serde(deserialize_with = "any_text")]
+    pub slug: String,
+    #[serde(deserialize_with = "any_text")]
+    pub task: String,
+    /// The decision record that the task implements.
+    #[serde(deserialize_with = "optional_text")]
+    pub adr_id: Option<String>,
+    /// UTC, to the second.
+    #[serde(deserialize_with = "any_text")]
+    pub started_at: String,
+    /// Null while the session is open.
+    #[serde(deserialize_with = "optional_text")]
+    pub ended_at: Option<String>,
+    /// `completed`, `partial` or `aborted`; null while the session is open.
+    #[serde(deserialize_with = "optional_text")]
+    pub outcome: Option<String>,
+    /// The `files_in_scope` given at the start.
+    #[serde(deserialize_with = "path_list")]
+    pub repo_snapshot: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub cursor_stats: Stats,
+    /// What was checked out at the start.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "or_none")]
+    pub git: Option<GitStart>,
+    /// `started_at` in microseconds since 1970, which orders the sessions of one second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_us: Option<i64>,
+    /// `ended_at` in microseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended_us: Option<i64>,
+    /// Arguments of `start_trace` and `end_trace` that tracer could not use.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub other_arguments: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct GitStart {
+    /// Null when HEAD is detached.
+    pub branch: Option<String>,
+    /// Null before the first commit.
+    pub commit: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Step {
+    /// `step_001` to `step_999`, then `step_1000` and on.
+    #[serde(deserialize_with = "any_text")]
+    pub step_id: String,
+    /// The step that this one follows from; null for a root.
+    #[serde(deserialize_with = "optional_text")]
+    pub parent_step_id: Option<String>,
+    /// `decision`, `file_read`, `file_modify`, `file_create`, `file_delete`, `tool_call`,
+    /// `checkpoint`, or whatever else the agent sent.
+    #[serde(rename = "type", deserialize_with = "any_text")]
+    pub kind: String,
+    /// UTC, to the second.
+    #[serde(deserialize_with = "any_text")]
+    pub timestamp: String,
+    #[serde(deserialize_with = "any_text")]
+    pub reason: String,
+    #[serde(deserialize_with = "path_list")]
+    pub files_read: Vec<String>,
+    #[serde(deserialize_with = "path_list")]
+    pub files_modified: Vec<String>,
+    #[serde(deserialize_with = "path_list")]
+    pub files_created: Vec<String>,
+    #[serde(deserialize_with = "path_list")]
+    pub files_deleted: Vec<String>,
+    #[serde(deserialize_with = "any_text")]
+    pub notes: String,
+    /// Written by the Python original when the model changed within a session.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "optional_text")]
+    pub model_override: Option<String>,
+    /// Arguments of `append_trace` that tracer could not use.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub other_arguments: Map<String, Value>,
+}
+
+/// What happened to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    Read,
+    Created,
+    Modified,
+    Deleted,
+}
+
+impl Touch {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Created => "created",
+            Self::Modified => "modified",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
+impl Step {
+    pub fn file_lists(&self) -> [(Touch, &[String]); 4] {
+        [
+            (Touch::Read, &self.files_read),
+            (Touch::Modified, &self.files_modified),
+            (Touch::Created, &self.files_created),
+            (Touch::Deleted, &self.files_deleted),
+        ]
+    }
+
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let changed = [&mut self.files_modified, &mut self.files_created, &mut self.files_deleted];
+        self.files_read.iter_mut().chain(changed.into_iter().flatten())
+    }
+
+    pub fn files_changed(&self) -> impl Iterator<Item = &String> {
+        self.files_modified.iter().chain(&self.files_created).chain(&self.files_deleted)
+    }
+
+    pub fn at(&self) -> Option<Timestamp> {
+        Timestamp::parse(&self.timestamp)
+    }
+}
+
+impl Header {
+    pub fn started(&self) -> Option<Timestamp> {
+        Some(refined(Timestamp::parse(&self.started_at)?, self.started_us))
+    }
+
+    pub fn ended(&self) -> Option<Timestamp> {
+        Some(refined(Timestamp::parse(self.ended_at.as_ref()?)?, self.ended_us))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.ended_at.is_none() && self.outcome.is_none()
+    }
+}
+
+/// The readable time is the truth, since a person may have edited it. The exact one only refines it.
+fn refined(second: Timestamp, exact: Option<i64>) -> Timestamp {
+    exact.filter(|exact| exact / 1_000_000 == second.0 / 1_000_000).map_or(second, Timestamp)
+}
+
+impl Trace {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &read_text(path)?)
+    }
+
+    pub(crate) fn parse(path: &Path, json: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: Option<Value>,
+        }
+        let parsed = serde_json::from_str::<Self>(json);
+        // A newer format may not parse at all, and must not be taken for damage.
+        let format = match &parsed {
+            Ok(trace) => trace.format,
+            Err(_) => serde_json::from_str::<Versioned>(json)
+                .ok()
+                .and_then(|versioned| json::whole_amount(&versioned.format?)),
+        };
+        match format {
+            Some(found) if found > FORMAT => Err(Error::NewerFormat { path: path.into(), found }),
+            _ => parsed.map_err(|error| damaged(path, &error)),
+        }
+    }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let bytes = disk::read(path, &limits::TRACE_FILE)?;
+    Ok(json::mend_surrogates(&text::decode(&bytes)).into_owned())
+}
+
+pub(crate) fn damaged(path: &Path, error: &serde_json::Error) -> Error {
+    Error::Damaged { path: path.into(), problem: text::excerpt(&error.to_string(), 200).into() }
+}
+
+/// The task's first five words in lower case, with only their letters and digits.
+pub fn slug(task: &str) -> String {
+    let words = task.split_whitespace().map(|word| {
+        word.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect::<String>()
+    });
+    let slug = words.take(5).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    match slug[..slug.floor_char_boundary(60)].trim_end_matches('_') {
+        "" => "unnamed_task".to_owned(),
+        slug => slug.to_owned(),
+    }
+}
+
+fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+fn or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<GitStart>, D::Error> {
+    Value::deserialize(deserializer).map(|value| serde_json::from_value(value).ok())
+}
+
+fn as_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn any_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Value::deserialize(deserializer).map(as_text)
+}
+
+pub(crate) fn optional_text<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<String>, D::Error> {
+    any_text(deserializer).map(|text| Some(text).filter(|text| !text.is_empty()))
+}
+
+fn path_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let items = match Value::deserialize(deserializer)? {
+        Value::Array(items) => items,
+        single => vec![single],
+    };
+    Ok(items.into_iter().map(as_text).filter(|path| !path.is_empty()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::slug;
+
+    #[test]
+    fn slugs() {
+        assert_eq!(slug("Refactor all API clients to use tokens"), "refactor_all_api_clients_to");
+        assert_eq!(slug("Überprüfe 认证 模块 café 🚀"), "überprüfe_认证_模块_café");
+        assert_eq!(slug("../../etc/passwd - now"), "etcpasswd_now");
+        assert_eq!(slug("🚀 !!!"), "unnamed_task");
+        assert_eq!(slug(&format!("a {}", "认".repeat(40))), format!("a_{}", "认".repeat(19)));
+    }
+}

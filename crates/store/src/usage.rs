@@ -1,0 +1,156 @@
+//! Model, tokens and cost. What a hook measured outranks what the agent declared, and neither is lost.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::trace::optional_text;
+
+/// An unknown value is null, never 0.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Stats {
+    /// The editor's id for the conversation.
+    #[serde(deserialize_with = "optional_text")]
+    pub composer_id: Option<String>,
+    #[serde(deserialize_with = "optional_text")]
+    pub model: Option<String>,
+    /// How many steps were appended.
+    #[serde(deserialize_with = "whole")]
+    pub tool_call_count: Option<u64>,
+    /// Cached tokens included.
+    #[serde(deserialize_with = "whole")]
+    pub tokens_in: Option<u64>,
+    #[serde(deserialize_with = "whole")]
+    pub tokens_out: Option<u64>,
+    #[serde(deserialize_with = "fractional")]
+    pub cost_usd: Option<f64>,
+    /// The names of the fields above whose values come from a hook, not from the agent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub measured: Vec<String>,
+    /// What the agent declared for the fields that were measured.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub declared: Map<String, Value>,
+    /// The measured usage by journal. The fields above hold its sum.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_conversation: BTreeMap<String, Usage>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Usage {
+    pub model: Option<String>,
+    pub tokens_in: Option<u64>,
+    pub tokens_out: Option<u64>,
+    pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    /// The sum, with the last model named. It has a cost only if all its tokens have one.
+    pub fn total<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let add =
+            |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
+        let mut total = Self::default();
+        let mut cost = Some(0.0);
+        for part in parts {
+            total.model = part.model.clone().or(total.model);
+            total.tokens_in = add(total.tokens_in, part.tokens_in);
+            total.tokens_out = add(total.tokens_out, part.tokens_out);
+            if part.has_tokens() {
+                cost = cost.zip(part.cost_usd).map(|(sum, part)| sum + part);
+            }
+        }
+        total.cost_usd = cost.filter(|_| total.has_tokens()).map(|cost| (cost * 1e6).round() / 1e6);
+        total
+    }
+
+    fn has_tokens(&self) -> bool {
+        self.tokens_in.is_some() || self.tokens_out.is_some()
+    }
+
+    fn fields(&self) -> [(&'static str, Value); 4] {
+        [
+            ("model", json!(self.model)),
+            ("tokens_in", json!(self.tokens_in)),
+            ("tokens_out", json!(self.tokens_out)),
+            ("cost_usd", json!(self.cost_usd)),
+        ]
+    }
+}
+
+impl Stats {
+    /// The stats of a conversation that has no trace.
+    pub fn measured(usage: Usage) -> Self {
+        let known = usage.fields().into_iter().filter(|(_, value)| !value.is_null());
+        let measured = known.map(|(name, _)| name.to_owned()).collect();
+        let Usage { model, tokens_in, tokens_out, cost_usd } = usage;
+        Self { model, tokens_in, tokens_out, cost_usd, measured, ..Self::default() }
+    }
+
+    pub fn is_measured(&self, field: &str) -> bool {
+        self.measured.iter().any(|name| name == field)
+    }
+
+    /// Tokens in and out together. The Python original wrote 0 where it did not know.
+    pub fn tokens(&self) -> Option<u64> {
+        let sum = self.tokens_in.unwrap_or(0).saturating_add(self.tokens_out.unwrap_or(0));
+        (sum > 0).then_some(sum)
+    }
+}
+
+// The two writers below edit raw JSON, so that fields which tracer does not know survive.
+
+pub(crate) fn declare(stats: &mut Map<String, Value>, usage: &Usage) {
+    let old = typed(stats);
+    for (name, value) in usage.fields().into_iter().filter(|(_, value)| !value.is_null()) {
+        if old.is_measured(name) {
+            set_within(stats, "declared", name, value);
+        } else {
+            stats.insert(name.into(), value);
+        }
+    }
+}
+
+/// Sets one conversation's share. Doing so twice changes nothing, so no turn is counted twice.
+pub(crate) fn measure(stats: &mut Map<String, Value>, journal: &str, usage: &Usage) {
+    let old = typed(stats);
+    let mut shares = old.by_conversation.clone();
+    shares.insert(journal.into(), usage.clone());
+    let mut total = Usage::total(shares.values());
+    total.model = usage.model.clone().or(total.model);
+    let mut measured = Vec::new();
+    for (name, value) in total.fields() {
+        if !value.is_null() {
+            measured.push(name);
+            let replaced = stats.insert(name.into(), value).filter(|value| !value.is_null());
+            if let Some(declared) = replaced.filter(|_| !old.is_measured(name)) {
+                set_within(stats, "declared", name, declared);
+            }
+        } else if old.is_measured(name) {
+            stats.insert(name.into(), old.declared.get(name).cloned().unwrap_or_default());
+        }
+    }
+    stats.insert("measured".into(), json!(measured));
+    set_within(stats, "by_conversation", journal, json!(usage));
+}
+
+fn typed(stats: &Map<String, Value>) -> Stats {
+    Stats::deserialize(stats).unwrap_or_default()
+}
+
+pub(crate) fn set_within(object: &mut Map<String, Value>, outer: &str, name: &str, value: Value) {
+    match object.get_mut(outer) {
+        Some(Value::Object(inner)) => inner.insert(name.into(), value),
+        _ => object.insert(outer.into(), json!({ name: value })),
+    };
+}
+
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    Value::deserialize(deserializer).map(|value| crate::json::whole_amount(&value))
+}
+
+fn fractional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    Value::deserialize(deserializer).map(|value| crate::json::amount(&value))
+}
