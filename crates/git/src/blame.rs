@@ -9,7 +9,7 @@ use crate::{Git, Result};
 pub struct Commit {
     pub id: String,
     pub author: String,
-    /// Seconds since 1970.
+    /// When it was committed, in seconds since 1970.
     pub time: i64,
     pub summary: String,
 }
@@ -42,6 +42,11 @@ impl Blame {
             .filter(|_| run.contains(&line) && id.bytes().any(|digit| digit != b'0'))
     }
 
+    /// When the last of the commits was made.
+    pub fn latest_time(&self) -> Option<i64> {
+        self.commits.values().map(|commit| commit.time).max()
+    }
+
     fn parse(output: &str) -> Self {
         let mut blame = Self::default();
         let mut lines = output.split('\n');
@@ -52,7 +57,7 @@ impl Blame {
             for line in lines.by_ref() {
                 match line.split_once(' ').unwrap_or((line, "")) {
                     ("author", name) => commit.author = name.into(),
-                    ("author-time", time) => commit.time = time.parse().unwrap_or_default(),
+                    ("committer-time", time) => commit.time = time.parse().unwrap_or_default(),
                     ("summary", summary) => commit.summary = summary.into(),
                     ("filename", name) => {
                         blame.names.push(unquote(name));

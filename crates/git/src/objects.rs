@@ -19,8 +19,17 @@ impl Git {
 impl Objects {
     /// The bytes of a file in a commit. `None` if either is unknown, or the file is past `max_size`.
     pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Option<Vec<u8>> {
+        self.object(commit, &format!(":./{path}"), " blob", max_size)
+    }
+
+    /// False for a commit that was pruned, or that is in another clone only.
+    pub fn has(&mut self, commit: &str) -> bool {
+        self.object(commit, "", " commit", u64::MAX).is_some()
+    }
+
+    fn object(&mut self, commit: &str, suffix: &str, kind: &str, max_size: u64) -> Option<Vec<u8>> {
         // The protocol is one name a line.
-        if path.contains(['\n', '\r']) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if suffix.contains(['\n', '\r']) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return None;
         }
         if self.process.is_none() {
@@ -30,13 +39,13 @@ impl Objects {
             self.process = child.stdout.take().map(|output| (child, BufReader::new(output)));
         }
         let (child, output) = self.process.as_mut()?;
-        child.stdin.as_mut()?.write_all(format!("{commit}:./{path}\n").as_bytes()).ok()?;
+        child.stdin.as_mut()?.write_all(format!("{commit}{suffix}\n").as_bytes()).ok()?;
         let mut header = String::new();
         output.read_line(&mut header).ok()?;
         let (name_and_kind, size) = header.trim_end().rsplit_once(' ')?;
         let size: u64 = size.parse().ok()?;
         let mut body = output.take(size + 1);
-        if size > max_size || !name_and_kind.ends_with(" blob") {
+        if size > max_size || !name_and_kind.ends_with(kind) {
             io::copy(&mut body, &mut io::sink()).ok()?;
             return None;
         }

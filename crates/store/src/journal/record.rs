@@ -136,6 +136,16 @@ impl Action {
             _ => None,
         }
     }
+
+    /// False also for a write that left its file as it was.
+    pub fn changes_a_file(&self) -> bool {
+        match self {
+            Self::Edit(edit) => {
+                edit.created || edit.hunks.as_ref().is_none_or(|hunks| !hunks.is_empty())
+            }
+            other => other.changed_path().is_some(),
+        }
+    }
 }
 
 fn is_false(flag: &bool) -> bool {

@@ -1,0 +1,37 @@
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] tracer_store::Error),
+    #[error(transparent)]
+    Git(#[from] tracer_git::Error),
+    #[error("the index of sessions failed: {0}")]
+    Index(#[from] rusqlite::Error),
+    /// The question cannot be answered as it was asked.
+    #[error("{problem}")]
+    Question { problem: String, hint: Option<String> },
+}
+
+impl Error {
+    pub fn question(problem: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Question {
+            problem: problem.into(),
+            hint: Some(hint.into()).filter(|hint| !hint.is_empty()),
+        }
+    }
+
+    /// The next move for whoever got this error.
+    pub fn hint(&self) -> Option<&str> {
+        match self {
+            Self::Store(error) => error.hint(),
+            Self::Git(tracer_git::Error::Missing(_)) => Some("install git, or put it on PATH"),
+            Self::Git(tracer_git::Error::UnknownRevision(_)) => {
+                Some("check its spelling, or run `git fetch`")
+            }
+            Self::Git(_) => None,
+            Self::Index(_) => Some("delete .cursor/traces/cache, which is rebuilt when needed"),
+            Self::Question { hint, .. } => hint.as_deref(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The unit of search: a task, a step, a prompt, or a change that no step lists.
+
+use serde::Serialize;
+use tracer_store::Timestamp;
+use tracer_store::trace::{Header, Step};
+use unicode_normalization::char::decompose_compatible;
+
+/// Parts the text, the notes and the paths in a stored passage.
+pub(crate) const SEPARATOR: char = '\u{1f}';
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Passage {
+    pub session_id: String,
+    pub step_id: Option<String>,
+    /// A step's type, or `task`, `prompt` or `undeclared`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub at: Timestamp,
+    /// The reason, the task or the prompt.
+    pub text: String,
+    pub notes: String,
+    pub paths: Vec<String>,
+}
+
+impl Passage {
+    fn new(session_id: &str, kind: &str, at: Timestamp, text: &str) -> Self {
+        Self {
+            session_id: session_id.into(),
+            kind: kind.into(),
+            at,
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn of_task(id: &str, header: &Header) -> Self {
+        let task = Self::new(id, "task", header.started().unwrap_or_default(), &header.task);
+        Self {
+            notes: header.adr_id.clone().unwrap_or_default(),
+            paths: header.repo_snapshot.clone(),
+            ..task
+        }
+    }
+
+    pub(crate) fn of_step(id: &str, step: &Step, started: Timestamp) -> Self {
+        let mut paths: Vec<String> =
+            step.files_changed().chain(&step.files_read).cloned().collect();
+        paths.dedup();
+        let reason = Self::new(id, &step.kind, step.at().unwrap_or(started), &step.reason);
+        Self { step_id: Some(step.step_id.clone()), notes: step.notes.clone(), paths, ..reason }
+    }
+
+    pub(crate) fn of_prompt(id: &str, at: Timestamp, text: &str) -> Self {
+        Self::new(id, "prompt", at, text)
+    }
+
+    pub(crate) fn of_undeclared(id: &str, at: Timestamp, path: &str) -> Self {
+        Self { paths: vec![path.into()], ..Self::new(id, "undeclared", at, "") }
+    }
+
+    /// The body, and its folded form unless that is just its ASCII lower case.
+    pub(crate) fn stored(&self) -> (String, Option<String>) {
+        let parts = [&self.text, &self.notes, &self.paths.join("\n")]
+            .map(|part| part.replace(SEPARATOR, " "));
+        let body = parts.join(&SEPARATOR.to_string());
+        let folded = (!body.is_ascii()).then(|| fold(&body));
+        (body, folded)
+    }
+
+    pub(crate) fn with_body(self, body: &str) -> Self {
+        let mut parts = body.split(SEPARATOR);
+        let mut next = || parts.next().unwrap_or_default();
+        Self {
+            text: next().into(),
+            notes: next().into(),
+            paths: next().lines().map(Into::into).collect(),
+            ..self
+        }
+    }
+}
+
+/// Takes away case, accents and the differences between Unicode's forms, a character at a time.
+pub(crate) fn fold_into(folded: &mut String, letter: char) {
+    if letter.is_ascii() {
+        return folded.push(letter.to_ascii_lowercase());
+    }
+    decompose_compatible(letter, |part| {
+        // By way of upper case, `ß` and `ss` meet, and so do the two small sigmas.
+        let cased = part.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+        folded.extend(cased.filter(|part| !('\u{300}'..='\u{36f}').contains(part)));
+    });
+}
+
+pub(crate) fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    text.chars().for_each(|letter| fold_into(&mut folded, letter));
+    folded
+}

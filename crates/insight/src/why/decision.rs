@@ -1,0 +1,135 @@
+//! The story behind some lines: the step, its parents, and the session around it.
+
+use serde::Serialize;
+use tracer_store::Timestamp;
+use tracer_store::journal::Action;
+
+use super::history::Change;
+use crate::audit::{Audit, Finding};
+use crate::session::Session;
+use crate::{Archive, Result, Timeline, listing};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChainStep {
+    pub step_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub reason: String,
+}
+
+/// Every field is null or empty where nothing is known.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Decision {
+    pub session_id: Option<String>,
+    pub step_id: Option<String>,
+    pub reason: Option<String>,
+    /// From the step up to its root.
+    pub chain: Vec<ChainStep>,
+    pub notes: Option<String>,
+    pub task: Option<String>,
+    /// The session's outcome, or `open` or `untraced`.
+    pub state: Option<String>,
+    pub model: Option<String>,
+    pub at: Option<Timestamp>,
+    /// The other files that the step lists as changed.
+    pub other_files: Vec<String>,
+    /// For an edit that no step lists: what the user had asked, and what the agent was thinking.
+    pub prompt: Option<String>,
+    pub thought: Option<String>,
+    /// The session's findings about this file. They are looked up only when lines are asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<Finding>>,
+}
+
+impl Decision {
+    pub(crate) fn of_step(session: &Session, place: usize, names: &[String]) -> Self {
+        let Some(step) = session.steps.get(place) else { return Self::of_session(session, place) };
+        let link = |step: &tracer_store::trace::Step| ChainStep {
+            step_id: step.step_id.clone(),
+            kind: step.kind.clone(),
+            reason: step.reason.clone(),
+        };
+        let around = Self::of_session(session, place);
+        Self {
+            step_id: Some(step.step_id.clone()),
+            reason: Some(step.reason.clone()),
+            chain: session.chain(place).map(link).collect(),
+            notes: Some(step.notes.clone()).filter(|notes| !notes.is_empty()),
+            model: step.model_override.clone().or(around.model.clone()),
+            at: step.at(),
+            other_files: step
+                .files_changed()
+                .filter(|path| !names.contains(path))
+                .cloned()
+                .collect(),
+            ..around
+        }
+    }
+
+    fn of_session(session: &Session, place: usize) -> Self {
+        let header = &session.part_of(place).header;
+        Self {
+            session_id: Some(session.id.clone()),
+            task: Some(header.task.clone()),
+            state: Some(listing::state(
+                session.untraced,
+                header.outcome.as_deref(),
+                header.ended_at.is_some(),
+            )),
+            model: header.cursor_stats.model.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Archive<'_> {
+    pub(super) fn decision_of(&self, change: &Change, names: &[String]) -> Result<Decision> {
+        if let Some((session, step)) = self.session(&change.session).zip(change.step) {
+            return Ok(Decision::of_step(&session, step, names));
+        }
+        let Some(timeline) = self.timeline_of(&change.session)? else {
+            return Ok(Decision {
+                session_id: Some(change.session.clone()),
+                ..Decision::default()
+            });
+        };
+        let (prompt, thought) = self.context_of(change)?;
+        Ok(Decision {
+            at: Some(change.at),
+            prompt,
+            thought,
+            ..Decision::of_session(&timeline.session, usize::MAX)
+        })
+    }
+
+    /// The prompt of an edit's turn, and the last thought before it or else the first after it.
+    fn context_of(&self, change: &Change) -> Result<(Option<String>, Option<String>)> {
+        let joined = self.join(&change.source)?;
+        let Some(edit) = joined.entries.iter().position(|entry| entry.offset == change.offset)
+        else {
+            return Ok((None, None));
+        };
+        let in_turn = |position: &usize| joined.turns[*position] == joined.turns[edit];
+        let earlier = (0..edit).rev().take_while(in_turn);
+        let prompt = earlier.clone().find_map(|position| match joined.action(position) {
+            Action::Prompt { text } => text.clone(),
+            _ => None,
+        });
+        let later = (edit..joined.entries.len()).take_while(in_turn);
+        let thought = earlier.chain(later).find_map(|position| match joined.action(position) {
+            Action::Thought { text, .. } => text.clone(),
+            _ => None,
+        });
+        Ok((prompt, thought))
+    }
+
+    /// What the audit says about one file, and a failure that the whole session ended with.
+    pub(super) fn findings_on(&self, timeline: &Timeline, names: &[String]) -> Vec<Finding> {
+        let mut findings = Audit::new(timeline, &self.settings, Timestamp::now()).findings;
+        findings.retain(|finding| match &finding.path {
+            Some(path) => names.contains(path),
+            None => finding.severity == crate::audit::Severity::Error,
+        });
+        findings
+    }
+}

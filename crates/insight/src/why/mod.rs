@@ -1,0 +1,290 @@
+//! From lines of code to the decisions behind them.
+
+mod decision;
+mod diff;
+mod frames;
+mod history;
+mod likeness;
+mod lineage;
+mod reflow;
+mod stack;
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::Serialize;
+use tracer_git::Blame;
+use tracer_store::fingerprint::Image;
+use tracer_store::{Timestamp, disk, limits, paths, text};
+
+pub use decision::{ChainStep, Decision};
+pub use frames::Match;
+use history::{Attribution, Repository, Subject};
+pub(crate) use likeness::{STORED_SKETCH, sketch};
+pub use stack::{Frame, Stack};
+
+use crate::{Archive, Error, Result};
+
+const MAX_CANDIDATES: usize = 50;
+
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// A stored path.
+    pub path: String,
+    /// Counted from 1. `None` asks about the whole file.
+    pub lines: Option<RangeInclusive<usize>>,
+    pub revision: Option<String>,
+    /// `git blame` can take seconds in a long history, which an agent should not wait for.
+    pub without_commits: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// A hook saw the agent write these lines.
+    Observed,
+    /// A step lists the file, and no hook saw which lines it changed.
+    Declared,
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Commit {
+    pub id: String,
+    pub author: String,
+    pub at: Timestamp,
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Range {
+    pub start: usize,
+    /// Included.
+    pub end: usize,
+    pub evidence: Evidence,
+    #[serde(flatten)]
+    pub decision: Arc<Decision>,
+    /// The editor reported only the new file, so its new lines were found by comparing versions.
+    pub inferred: bool,
+    /// Null for lines that are not committed, and without git.
+    pub commit: Option<Commit>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    pub path: String,
+    /// The commit that was asked about; null for the work tree.
+    pub revision: Option<String>,
+    pub ranges: Vec<Range>,
+    /// The steps that list the file while no hook saw their lines, the latest first.
+    pub candidates: Vec<Arc<Decision>>,
+    /// Whether git knows the file.
+    pub tracked: bool,
+    /// The whole file.
+    #[serde(skip)]
+    pub lines: Vec<String>,
+}
+
+impl Archive<'_> {
+    pub fn explain(&self, question: &Question) -> Result<Explanation> {
+        let mut explanation = self.explain_briefly(question)?;
+        if question.lines.is_some() {
+            self.add_findings(&mut explanation.ranges, &question.path)?;
+        }
+        Ok(explanation)
+    }
+
+    pub(crate) fn explain_briefly(&self, question: &Question) -> Result<Explanation> {
+        let path = &question.path;
+        if !paths::is_inside(path) {
+            let problem =
+                format!("{path} is outside the workspace, {}", self.workspace.root().display());
+            return Err(Error::question(
+                problem,
+                "run tracer in that file's project, or pass --root",
+            ));
+        }
+        let file = self.workspace.root().join(path);
+        let mut repository = Repository::containing(&file);
+        let commit = match (&question.revision, &repository) {
+            (None, _) => None,
+            (Some(revision), Some(repository)) => Some(repository.git.resolve(revision)?),
+            (Some(_), None) => {
+                return Err(Error::question(
+                    format!("{path} is in no git repository"),
+                    "leave out --rev",
+                ));
+            }
+        };
+        let source = self.read_source(question, commit.as_deref().zip(repository.as_mut()))?;
+        let lines: Vec<String> = source.lines().map(str::to_owned).collect();
+        let asked = question.lines.clone().unwrap_or(1..=lines.len());
+        if *asked.end() > lines.len() || *asked.start() == 0 {
+            let problem = format!(
+                "{path} has {}, so there is no line {}",
+                text::count(lines.len(), "line"),
+                asked.end()
+            );
+            return Err(Error::question(
+                problem,
+                "if the line is from a deployed version, add --rev REV",
+            ));
+        }
+
+        let to_blame = repository.as_ref().filter(|_| !question.without_commits);
+        let to_blame = to_blame
+            .and_then(|repository| Some((repository.git.clone(), repository.name_of(&file)?)));
+        let (blame, image, edits) = std::thread::scope(|scope| {
+            let blame = to_blame.map(|(git, name)| {
+                let commit = commit.as_deref();
+                scope.spawn(move || git.blame(&name, commit).ok())
+            });
+            let (image, edits) = (Image::of(&source), self.edits_of(path));
+            (blame.and_then(|blame| blame.join().ok()?), image, edits)
+        });
+        let (tracked, blame) = (blame.is_some(), blame.unwrap_or_default());
+        let subject = Subject {
+            path,
+            lines: &image.0,
+            commit: commit.as_deref(),
+            repository: repository.as_mut(),
+        };
+        let attribution = self.attribute(subject, edits?, &blame)?;
+        let has_unknown = asked.clone().any(|line| attribution.writers[line - 1].is_none());
+        let candidates =
+            if has_unknown { self.candidates(&attribution.names)? } else { Vec::new() };
+        let ranges = self.ranges(asked, &attribution, &candidates, &blame)?;
+        Ok(Explanation { path: path.clone(), revision: commit, ranges, candidates, tracked, lines })
+    }
+
+    fn read_source(
+        &self,
+        question: &Question,
+        commit: Option<(&str, &mut Repository)>,
+    ) -> Result<String> {
+        let (path, file) = (&question.path, self.workspace.root().join(&question.path));
+        let bytes = match commit {
+            Some((commit, repository)) => repository.read(commit, &file).ok_or_else(|| {
+                let revision = question.revision.as_deref().unwrap_or(commit);
+                Error::question(format!("{revision} has no file {path}"), "paths are relative to the working directory")
+            })?,
+            None if file.is_dir() => {
+                return Err(Error::question(format!("{path} is a folder"), "name a file, or try `tracer ls --file FOLDER`"));
+            }
+            None => disk::read_if_present(&file, &limits::PAYLOAD)?.ok_or_else(|| {
+                let hint = "paths are relative to the working directory; for a deleted file, add --rev REV";
+                Error::question(format!("there is no file {path}"), hint)
+            })?,
+        };
+        let hint = "`tracer ls --file PATH` lists the sessions that changed it";
+        text::decode_source(&bytes).map(String::from).ok_or_else(|| {
+            Error::question(format!("{path} is a binary file, and has no lines"), hint)
+        })
+    }
+
+    fn candidates(&self, names: &[String]) -> Result<Vec<Arc<Decision>>> {
+        let sql = "SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source WHERE m.path = ?1 AND m.changed
+                   AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.session = s.id AND c.path = ?1 AND c.has_lines)
+                   GROUP BY s.id ORDER BY max(s.started) DESC LIMIT ?2";
+        let mut candidates = Vec::new();
+        for name in names {
+            for session in self
+                .column::<String>(sql, (name, MAX_CANDIDATES as u32))?
+                .iter()
+                .filter_map(|id| self.session(id))
+            {
+                let steps =
+                    session.claims_on(name).iter().rev().take(MAX_CANDIDATES - candidates.len());
+                candidates
+                    .extend(steps.map(|step| Arc::new(Decision::of_step(&session, *step, names))));
+            }
+        }
+        Ok(candidates)
+    }
+
+    fn ranges(
+        &self,
+        asked: RangeInclusive<usize>,
+        attribution: &Attribution,
+        candidates: &[Arc<Decision>],
+        blame: &Blame,
+    ) -> Result<Vec<Range>> {
+        let nobody = Arc::new(Decision::default());
+        let mut decisions: HashMap<(&str, Result<usize, usize>), Arc<Decision>> = HashMap::new();
+        let mut ranges: Vec<Range> = Vec::new();
+        for line in asked {
+            let (writer, commit) = (attribution.writers[line - 1], blame.commit_of(line - 1));
+            let committed = commit.map(|commit| Timestamp(commit.time.saturating_mul(1_000_000)));
+            let (evidence, decision) = match writer {
+                Some(writer) => {
+                    let change = &attribution.changes[writer.change];
+                    // The edits of one step tell one story, and each undeclared edit its own.
+                    let key = (&*change.session, change.step.ok_or(writer.change));
+                    let known = decisions.get(&key).cloned();
+                    let decision = known.map_or_else(
+                        || self.decision_of(change, &attribution.names).map(Arc::new),
+                        Ok,
+                    )?;
+                    (Evidence::Observed, &*decisions.entry(key).or_insert(decision))
+                }
+                None => {
+                    let in_time = candidates
+                        .iter()
+                        .find(|candidate| committed.is_none() || candidate.at <= committed);
+                    in_time.or(candidates.last()).map_or((Evidence::None, &nobody), |candidate| {
+                        (Evidence::Declared, candidate)
+                    })
+                }
+            };
+            let inferred = writer.is_some_and(|writer| writer.inferred);
+            let continues = |last: &&mut Range| {
+                Arc::ptr_eq(&last.decision, decision)
+                    && last.inferred == inferred
+                    && last.commit.as_ref().map(|commit| &commit.id)
+                        == commit.map(|commit| &commit.id)
+            };
+            if let Some(last) = ranges.last_mut().filter(continues) {
+                last.end = line;
+                continue;
+            }
+            let commit = commit.cloned().zip(committed).map(|(commit, at)| Commit {
+                id: commit.id,
+                author: commit.author,
+                at,
+                summary: commit.summary,
+            });
+            ranges.push(Range {
+                start: line,
+                end: line,
+                evidence,
+                decision: decision.clone(),
+                inferred,
+                commit,
+            });
+        }
+        Ok(ranges)
+    }
+
+    fn add_findings(&self, ranges: &mut [Range], path: &str) -> Result<()> {
+        let mut by_session = HashMap::new();
+        for range in ranges {
+            let Some(id) = range.decision.session_id.clone() else { continue };
+            if !by_session.contains_key(&id) {
+                let findings = self
+                    .timeline_of(&id)?
+                    .map(|timeline| self.findings_on(&timeline, &[path.to_owned()]));
+                by_session.insert(id.clone(), findings);
+            }
+            Arc::make_mut(&mut range.decision).findings = by_session[&id].clone();
+        }
+        Ok(())
+    }
+}
+
+impl Decision {
+    /// Whether two ranges tell the same story.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.session_id, &self.step_id, self.at) == (&other.session_id, &other.step_id, other.at)
+    }
+}
