@@ -1,0 +1,50 @@
+//! A session's findings.
+
+use anstyle::Style;
+use tracer_insight::audit::{Audit, Finding, Severity};
+use tracer_store::text::count;
+
+use crate::page::{BLUE, BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
+
+pub(crate) fn severity(finding: &Finding) -> (Style, &'static str) {
+    match finding.severity {
+        Severity::Info => (BLUE, "info"),
+        Severity::Warning => (YELLOW, "warning"),
+        Severity::Error => (RED, "error"),
+    }
+}
+
+pub(crate) fn finding(page: &mut Page, finding: &Finding) {
+    let (style, name) = severity(finding);
+    page.line(&[(style, &format!("{name:<9}")), (BOLD, finding.kind)]);
+    page.field("", "         ", &[(PLAIN, &finding.message)]);
+}
+
+pub fn write(page: &mut Page, audit: &Audit) {
+    page.row(
+        &[(BOLD, "AUDIT "), (BOLD, &audit.session_id), (PLAIN, " | ")],
+        (PLAIN, &one_line(&audit.task)),
+    );
+    page.blank();
+    for one in &audit.findings {
+        finding(page, one);
+    }
+    if !audit.findings.is_empty() {
+        let serious =
+            audit.findings.iter().filter(|finding| finding.severity >= Severity::Warning).count();
+        page.blank();
+        page.line(&[
+            (BOLD, &count(audit.findings.len(), "finding")),
+            (PLAIN, &format!(", {serious} of them a warning or worse.")),
+        ]);
+    } else if audit.observed {
+        page.line(&[
+            (GREEN, "No findings."),
+            (PLAIN, " What the agent declared agrees with what the hooks saw."),
+        ]);
+    }
+    if !audit.observed {
+        let text = "Nothing was observed: no hook saw this session, so its account could not be checked against what it did.";
+        page.line(&[(YELLOW, text), (DIM, " `tracer doctor` checks the hooks.")]);
+    }
+}

@@ -1,0 +1,36 @@
+//! The table of sessions.
+
+use tracer_insight::listing::Listing;
+use tracer_store::Timestamp;
+use tracer_store::text::{count, grouped};
+
+use crate::page::{BOLD, DIM, PLAIN, Page, fitted, minute, one_line, state_style};
+
+pub fn write(page: &mut Page, listing: &Listing) {
+    page.row(&[(DIM, "SESSION   STARTED (UTC)     OUTCOME    STEPS  FILES  ")], (DIM, "TASK"));
+    for session in &listing.sessions {
+        let started = Timestamp::parse(&session.started_at).map_or("unknown".into(), minute);
+        let state = session.state();
+        let cells = [
+            format!("{:<10}", format!("{}  ", fitted(&session.session_id, 36))),
+            format!("{started:<18}"),
+            format!("{:<10}", fitted(&state, 9)),
+            format!("{:>6}{:>7}  ", session.event_count, session.file_count),
+        ];
+        let styles = [BOLD, PLAIN, state_style(&state), PLAIN];
+        let cells: Vec<_> = styles.into_iter().zip(cells.iter().map(String::as_str)).collect();
+        page.row(&cells, (PLAIN, &one_line(&session.task)));
+    }
+}
+
+/// What to say when only some of the sessions are listed.
+pub fn remainder(listing: &Listing) -> Option<String> {
+    let shown = listing.sessions.len();
+    (shown < listing.total).then(|| {
+        format!(
+            "{} of {}; --all lists every one",
+            grouped(shown as u64),
+            count(listing.total, "session")
+        )
+    })
+}

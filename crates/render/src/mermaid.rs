@@ -1,0 +1,144 @@
+//! A session as a Mermaid flowchart.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use tracer_insight::{Link, Session, Timeline};
+use tracer_store::text::{count, excerpt};
+use tracer_store::trace::Step;
+
+use crate::page::{is_unsafe, listed, one_line};
+
+/// Mermaid refuses more than 50,000 characters or 500 edges. The margins are for the closing note.
+const MAX_BYTES: usize = 47_000;
+const MAX_STEPS: usize = 490;
+const REASON_CHARS: usize = 90;
+const STYLES: &str = "    classDef decision fill:#ede3ff,stroke:#7c4dcc,color:#1f2328
+    classDef change fill:#fff4d6,stroke:#b08800,color:#1f2328
+    classDef checkpoint fill:#dcfce7,stroke:#1a7f37,color:#1f2328
+    classDef problem fill:#ffe3e3,stroke:#cf222e,color:#1f2328
+";
+
+pub struct Diagram {
+    pub text: String,
+    pub left_out: usize,
+}
+
+/// `max_steps` replaces the limits that keep a diagram within Mermaid's own; 0 means none.
+pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
+    let session = &timeline.session;
+    let title = label(&[&format!("Session {}", session.id), &session.header().task]);
+    let mut text = format!("flowchart TD\n    session({title})\n");
+    let ids = node_ids(session);
+    let (mut shown, mut edge_bytes) = (0, 0);
+    for (place, step) in session.steps.iter().enumerate() {
+        let line = node(&ids[place], step, session.links[place]);
+        edge_bytes += 2 * ids[place].len() + 16;
+        let is_full = match max_steps {
+            None => shown == MAX_STEPS || text.len() + line.len() + edge_bytes > MAX_BYTES,
+            Some(max) => max > 0 && shown == max,
+        };
+        if is_full {
+            break;
+        }
+        text.push_str(&line);
+        shown += 1;
+    }
+    for (place, id) in ids.iter().enumerate().take(shown) {
+        let _ = match session.links[place] {
+            Link::Root => writeln!(text, "    session --> {id}"),
+            Link::Parent(parent) if parent < shown => {
+                writeln!(text, "    {} --> {id}", ids[parent])
+            }
+            _ => writeln!(text, "    session -.-> {id}"),
+        };
+    }
+    let undeclared: Vec<&str> = timeline.undeclared_files().into_iter().collect();
+    if !undeclared.is_empty() {
+        let _ = writeln!(
+            text,
+            "    session -.-> undeclared[{}]:::problem",
+            label(&["Undeclared changes", &listed(&undeclared, 3)])
+        );
+    }
+    let left_out = session.steps.len() - shown;
+    if left_out > 0 {
+        let note = format!("{} of {} left out", count(left_out, "step"), session.steps.len());
+        let _ = writeln!(text, "    session -.-> left_out[{}]", label(&[&note]));
+    }
+    Diagram { text: text + STYLES, left_out }
+}
+
+/// A step's own id where that is plain and not yet taken.
+fn node_ids(session: &Session) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let id = |(place, step): (usize, &Step)| {
+        let is_plain = tracer_store::step_number(&step.step_id)
+            .is_some_and(|number| tracer_store::step_id(number) == step.step_id);
+        if is_plain && taken.insert(step.step_id.clone()) {
+            step.step_id.clone()
+        } else {
+            format!("node_{place}")
+        }
+    };
+    session.steps.iter().enumerate().map(id).collect()
+}
+
+fn node(id: &str, step: &Step, link: Link) -> String {
+    let (open, close, class) = match &*step.kind {
+        "decision" => ("{{", "}}", ":::decision"),
+        "file_read" => ("[/", "/]", ""),
+        "file_modify" => ("[", "]", ":::change"),
+        "file_create" => ("([", "])", ":::change"),
+        "file_delete" => ("[\\", "\\]", ":::change"),
+        "tool_call" => ("[[", "]]", ""),
+        "checkpoint" => ("[(", ")]", ":::checkpoint"),
+        _ => (">", "]", ""),
+    };
+    let (mark, class) = match link {
+        Link::Orphan => (" ORPHAN", ":::problem"),
+        Link::Cycle => (" CYCLE", ":::problem"),
+        _ => ("", class),
+    };
+    let files = listed(&step.files_changed().collect::<Vec<_>>(), 2);
+    let title = format!("{} {}{mark}", excerpt(&step.step_id, 20), excerpt(&step.kind, 20));
+    format!("    {id}{open}{}{close}{class}\n", label(&[&title, &step.reason, &files]))
+}
+
+/// A quoted label, a line for each text.
+pub(crate) fn label(texts: &[&str]) -> String {
+    let lines = texts
+        .iter()
+        .map(|text| escaped(&excerpt(&one_line(text), REASON_CHARS)))
+        .filter(|line| !line.is_empty());
+    let label = lines.collect::<Vec<_>>().join("<br/>");
+    format!("\"{}\"", if label.is_empty() { "-" } else { &label })
+}
+
+/// Mermaid reads HTML, Markdown, icons, maths and its own directives inside labels, so only what
+/// is known to be inert stays as it is.
+fn escaped(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    let is_word = |at: Option<usize>| {
+        at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric())
+    };
+    let mut escaped = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        let is_inert = match letter {
+            // Any line with `direction TB` in it is read as a statement.
+            ' ' => !escaped.ends_with("direction"),
+            '_' => is_word(at.checked_sub(1)) && is_word(Some(at + 1)),
+            // At the start these could open a Markdown list.
+            '-' | '.' => letters[..at].iter().any(|earlier| earlier.is_alphabetic()),
+            // Mermaid's own stand-in for an entity starts with this ligature.
+            'ﬂ' => false,
+            _ => letter.is_alphanumeric() || ",/".contains(letter),
+        };
+        let _ = match letter {
+            _ if is_inert => write!(escaped, "{letter}"),
+            _ if is_unsafe(letter) => write!(escaped, "#65533;"),
+            _ => write!(escaped, "#{};", u32::from(letter)),
+        };
+    }
+    escaped
+}

@@ -1,0 +1,159 @@
+//! Text for a terminal of a known width. All text passes `safe` on its way in, so the only escape
+//! sequences on a page are its own styles.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use tracer_store::Timestamp;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+pub const BLUE: Style = AnsiColor::Blue.on_default();
+pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
+
+const RESET: &str = "\x1b[0m";
+/// However deep the indent, this many columns are left for text.
+const NARROWEST: usize = 8;
+
+/// Control characters, and those that reorder or break a line without being seen.
+pub fn is_unsafe(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out what a terminal would act on. Line breaks stay.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.contains(|letter| is_unsafe(letter) && letter != '\n') {
+        return text.into();
+    }
+    let mut spelt = String::new();
+    for letter in text.replace("\r\n", "\n").chars() {
+        match letter {
+            '\t' => spelt.push_str("    "),
+            _ if letter != '\n' && is_unsafe(letter) => spelt.extend(letter.escape_default()),
+            _ => spelt.push(letter),
+        }
+    }
+    spelt.into()
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `columns` of one line, ending in `…` if it was cut.
+pub fn fitted(text: &str, columns: usize) -> String {
+    let text = safe(text).replace('\n', " ");
+    if text.width() <= columns {
+        return text;
+    }
+    let mut used = 0;
+    let fits = |letter: &char| {
+        used += letter.width().unwrap_or(0);
+        used < columns
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// `a, b, c and 4 more`
+pub fn listed<T: AsRef<str>>(items: &[T], max: usize) -> String {
+    let shown: Vec<&str> = items.iter().take(max).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// `2026-05-09 14:32`
+pub fn minute(at: Timestamp) -> String {
+    format!("{} {}", at.date(), &at.clock()[..5])
+}
+
+pub fn state_style(state: &str) -> Style {
+    match state {
+        "completed" => GREEN,
+        "aborted" => RED,
+        "open" => CYAN,
+        _ => YELLOW,
+    }
+}
+
+pub type Span<'a> = (Style, &'a str);
+
+pub struct Page {
+    text: String,
+    pub width: usize,
+}
+
+impl Page {
+    pub fn new(width: usize) -> Self {
+        Self { text: String::new(), width }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn blank(&mut self) {
+        self.text.push('\n');
+    }
+
+    pub fn line(&mut self, spans: &[Span]) {
+        self.hanging("", "", spans);
+    }
+
+    /// Wraps `spans` behind a dim margin, which is `first` on the first line and `rest` after it.
+    pub fn hanging(&mut self, first: &str, rest: &str, spans: &[Span]) {
+        self.behind(&[(DIM, first)], rest, spans);
+    }
+
+    /// `label: text`, with the text's later lines below its first.
+    pub fn field(&mut self, margin: &str, label: &str, spans: &[Span]) {
+        self.hanging(
+            &[margin, label].concat(),
+            &[margin, &" ".repeat(label.width())].concat(),
+            spans,
+        );
+    }
+
+    pub fn behind(&mut self, first: &[Span], rest: &str, spans: &[Span]) {
+        let used =
+            first.iter().map(|(_, text)| safe(text).width()).sum::<usize>().max(rest.width());
+        let options = textwrap::Options::new(self.width.saturating_sub(used).max(NARROWEST))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let text = styled(spans);
+        // A style that runs past the end of a line is closed there and opened again after the margin.
+        let mut open = String::new();
+        for (number, line) in textwrap::wrap(text.trim_end(), options).iter().enumerate() {
+            let margin = if number == 0 { styled(first) } else { styled(&[(DIM, rest)]) };
+            let line = [&open, &**line].concat();
+            let since_reset = line.rsplit(RESET).next().unwrap_or_default();
+            let sequences =
+                since_reset.split('\x1b').skip(1).filter_map(|after| after.split_once('m'));
+            open = sequences.map(|(code, _)| format!("\x1b{code}m")).collect();
+            let _ =
+                writeln!(self.text, "{margin}{line}{}", if open.is_empty() { "" } else { RESET });
+        }
+    }
+
+    /// One line that is cut to the width and not wrapped, for tables and source code.
+    pub fn row(&mut self, cells: &[Span], last: Span) {
+        let used: usize = cells.iter().map(|(_, text)| safe(text).width()).sum();
+        let cut = fitted(last.1, self.width.saturating_sub(used).max(NARROWEST));
+        let _ = writeln!(self.text, "{}{}", styled(cells), styled(&[(last.0, &cut)]));
+    }
+}
+
+fn styled(spans: &[Span]) -> String {
+    let mut text = String::new();
+    for (style, part) in spans.iter().filter(|(_, part)| !part.is_empty()) {
+        let _ = write!(text, "{style}{}{style:#}", safe(part));
+    }
+    text
+}

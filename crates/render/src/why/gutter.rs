@@ -1,0 +1,104 @@
+//! A whole file with a gutter that numbers its decisions, and a legend of them.
+
+use std::sync::Arc;
+
+use anstyle::Style;
+use tracer_insight::why::{Decision, Evidence, Explanation};
+use tracer_store::text::{count, excerpt};
+
+use super::{at_revision, story};
+use crate::page::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Page, RED, YELLOW, one_line};
+
+const COLOURS: [Style; 5] = [GREEN, BLUE, MAGENTA, CYAN, YELLOW];
+const REASON_CHARS: usize = 240;
+const CANDIDATES_SHOWN: usize = 10;
+
+pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
+    page.line(&[(CYAN.bold(), &explanation.path), (DIM, &at_revision(explanation))]);
+    let mut legend: Vec<(&Arc<Decision>, usize)> = Vec::new();
+    let digits = explanation.lines.len().to_string().len();
+    for range in &explanation.ranges {
+        let (style, mark) = match range.evidence {
+            Evidence::None => (PLAIN, String::new()),
+            Evidence::Declared => (DIM, "?".into()),
+            Evidence::Observed => {
+                let known =
+                    legend.iter().position(|(decision, _)| Arc::ptr_eq(decision, &range.decision));
+                let place = known.unwrap_or_else(|| {
+                    legend.push((&range.decision, 0));
+                    legend.len() - 1
+                });
+                legend[place].1 += range.end + 1 - range.start;
+                key(place, &range.decision)
+            }
+        };
+        for line in range.start..=range.end {
+            page.row(
+                &[(style, &format!("{mark:<5}")), (DIM, &format!("{line:>digits$} │ "))],
+                (PLAIN, &explanation.lines[line - 1]),
+            );
+        }
+    }
+    page.blank();
+    let short = |text: &str| {
+        excerpt(&one_line(text), if verbose { usize::MAX } else { REASON_CHARS }).into_owned()
+    };
+    for (place, (decision, lines)) in legend.iter().enumerate() {
+        let (style, mark) = key(place, decision);
+        let date = decision.at.map(|at| format!(", {}", at.date())).unwrap_or_default();
+        let facts = format!("  observed, {}{date}", count(*lines, "line"));
+        page.behind(
+            &[(style, &format!("{mark:<5}"))],
+            "     ",
+            &[(BOLD, &story::name(decision)), (DIM, &facts)],
+        );
+        match (&decision.reason, &decision.prompt) {
+            (Some(reason), _) => page.field("     ", "", &[(PLAIN, &short(reason))]),
+            (None, Some(prompt)) => page.field(
+                "     ",
+                "",
+                &[(RED, "Undeclared."), (PLAIN, " The prompt was: "), (PLAIN, &short(prompt))],
+            ),
+            (None, None) => page.field("     ", "", &[(RED, "Undeclared.")]),
+        }
+    }
+    if !explanation.candidates.is_empty() {
+        let text = "declared: these steps list the file, and no hook saw which lines they changed. That is file-level evidence only.";
+        page.field("", "?    ", &[(YELLOW, text)]);
+        let shown = if verbose { usize::MAX } else { CANDIDATES_SHOWN };
+        for candidate in explanation.candidates.iter().take(shown) {
+            page.field(
+                "     ",
+                "",
+                &[
+                    (BOLD, &story::name(candidate)),
+                    (PLAIN, ": "),
+                    (PLAIN, &short(candidate.reason.as_deref().unwrap_or_default())),
+                ],
+            );
+        }
+        if explanation.candidates.len() > shown {
+            page.field("     ", "", &[(DIM, "(--verbose shows more)")]);
+        }
+    } else if legend.is_empty() {
+        page.line(&[(PLAIN, "No record says that an agent wrote any line of this file.")]);
+        if let Some(latest) = explanation
+            .ranges
+            .iter()
+            .max_by_key(|range| range.commit.as_ref().map(|commit| commit.at))
+        {
+            page.field(
+                "",
+                "last commit: ",
+                &[(PLAIN, &story::commit(latest, explanation.tracked))],
+            );
+        }
+    }
+}
+
+fn key(place: usize, decision: &Decision) -> (Style, String) {
+    match decision.step_id {
+        Some(_) => (COLOURS[place % COLOURS.len()], format!("{}", place + 1)),
+        None => (RED, format!("{}!", place + 1)),
+    }
+}

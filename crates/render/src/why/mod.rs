@@ -1,0 +1,105 @@
+//! Lines of code with the decisions behind them.
+
+mod gutter;
+mod story;
+
+use tracer_insight::why::{Evidence, Explanation, Match, Stack};
+use tracer_store::text::count;
+
+pub use gutter::whole_file;
+
+use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
+use story::Teller;
+
+/// The lines that were asked about, each run with its story.
+pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
+    let mut teller = Teller::new(&explanation.candidates, verbose);
+    for (number, range) in explanation.ranges.iter().enumerate() {
+        if number > 0 {
+            page.blank();
+        }
+        let lines = if range.start == range.end {
+            format!(":{}", range.start)
+        } else {
+            format!(":{}-{}", range.start, range.end)
+        };
+        page.line(&[
+            (CYAN.bold(), &explanation.path),
+            (BOLD, &lines),
+            (DIM, &at_revision(explanation)),
+        ]);
+        for line in range.start..=range.end {
+            code(page, line, &explanation.lines[line - 1]);
+        }
+        page.blank();
+        teller.tell(page, range, explanation.tracked);
+    }
+}
+
+fn at_revision(explanation: &Explanation) -> String {
+    explanation
+        .revision
+        .as_ref()
+        .map(|commit| format!(" at {}", short_id(commit)))
+        .unwrap_or_default()
+}
+
+fn short_id(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}
+
+fn code(page: &mut Page, number: usize, text: &str) {
+    page.hanging(
+        &format!("{number:>5} │ "),
+        "      │ ",
+        &[(PLAIN, &tracer_store::text::excerpt(text, 400))],
+    );
+}
+
+pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
+    let mut teller = Teller::new(&[], verbose);
+    for frame in &stack.frames {
+        let guess =
+            if frame.matched == Match::Name { "  (matched by the file's name alone)" } else { "" };
+        page.line(&[
+            (CYAN.bold(), &frame.path),
+            (BOLD, &format!(":{}", frame.line)),
+            (YELLOW, guess),
+        ]);
+        if let Some(text) = &frame.code {
+            code(page, frame.line, text);
+        }
+        if let Some(problem) = &frame.problem {
+            page.field("  ", "", &[(YELLOW, "Not explained: "), (PLAIN, problem)]);
+        }
+        for range in &frame.ranges {
+            match range.evidence {
+                Evidence::None => page.field(
+                    "  ",
+                    "",
+                    &[(DIM, &format!("No record; {}.", story::commit(range, frame.tracked)))],
+                ),
+                _ => teller.tell(page, range, frame.tracked),
+            }
+        }
+        page.blank();
+    }
+    let written = stack
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.ranges)
+        .filter(|range| range.evidence == Evidence::Observed)
+        .count();
+    let more = if stack.left_out > 0 {
+        format!(" {} more were left out.", stack.left_out)
+    } else {
+        String::new()
+    };
+    page.line(&[(
+        PLAIN,
+        &format!(
+            "An agent was seen to write {written} of the {} in this project.{more}",
+            count(stack.frames.len(), "frame")
+        ),
+    )]);
+}

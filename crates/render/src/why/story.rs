@@ -1,0 +1,218 @@
+//! Tells what is known about one run of lines, and on what evidence.
+
+use std::sync::Arc;
+
+use tracer_insight::why::{ChainStep, Decision, Evidence, Range};
+use tracer_store::text::{count, excerpt};
+
+use super::short_id;
+use crate::page::{
+    BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, listed, minute, one_line, state_style,
+};
+use crate::session::type_style;
+
+const MARGIN: &str = "  ";
+const PARENTS_SHOWN: usize = 8;
+const OTHER_CANDIDATES: usize = 5;
+const FILES_NAMED: usize = 8;
+
+/// Tells each story once.
+pub struct Teller<'a> {
+    candidates: &'a [Arc<Decision>],
+    verbose: bool,
+    told: Vec<Arc<Decision>>,
+}
+
+/// `step_003 of a1b2c3d4`
+pub fn name(decision: &Decision) -> String {
+    let session = decision.session_id.as_deref().unwrap_or_default();
+    match (&decision.step_id, decision.state.as_deref()) {
+        (Some(step), _) => format!("{step} of session {session}"),
+        (None, Some("untraced")) => format!("untraced conversation {session}"),
+        (None, _) => format!("session {session}"),
+    }
+}
+
+pub fn commit(range: &Range, tracked: bool) -> String {
+    match &range.commit {
+        Some(commit) => format!(
+            "{} {} ({}, {})",
+            short_id(&commit.id),
+            commit.summary,
+            commit.author,
+            commit.at.date()
+        ),
+        None if tracked => "not committed yet".into(),
+        None => "not in git".into(),
+    }
+}
+
+impl<'a> Teller<'a> {
+    pub fn new(candidates: &'a [Arc<Decision>], verbose: bool) -> Self {
+        Self { candidates, verbose, told: Vec::new() }
+    }
+
+    pub fn tell(&mut self, page: &mut Page, range: &Range, tracked: bool) {
+        let decision = &range.decision;
+        let is_told = self.told.iter().any(|told| told.is_same(decision));
+        let (name, above) = (name(decision), if is_told { " (see above)" } else { "" });
+        let (style, evidence, claim) = match (range.evidence, &decision.step_id) {
+            (Evidence::None, _) => {
+                (DIM, "none: ", "no record says that an agent wrote this.".into())
+            }
+            (Evidence::Declared, _) => (
+                YELLOW,
+                "declared: ",
+                format!(
+                    "{name} lists this file{above}. That is file-level evidence only: no hook saw which lines it changed."
+                ),
+            ),
+            (Evidence::Observed, Some(_)) => {
+                (GREEN, "observed: ", format!("written by {name}{above}"))
+            }
+            (Evidence::Observed, None) => (
+                RED,
+                "observed, undeclared: ",
+                format!("written in {name}, and no step says why{above}"),
+            ),
+        };
+        let inferred = if range.inferred {
+            " (found by comparing versions: the editor sent only the new file)"
+        } else {
+            ""
+        };
+        page.hanging(MARGIN, MARGIN, &[(style.bold(), evidence), (PLAIN, &claim), (DIM, inferred)]);
+        if range.evidence != Evidence::None && !is_told {
+            self.reasons(page, decision);
+            self.circumstances(page, decision);
+        }
+        page.field(MARGIN, "commit:  ", &[(PLAIN, &commit(range, tracked))]);
+        if let Some(session) = decision.session_id.as_ref().filter(|_| !is_told) {
+            if range.evidence == Evidence::Declared {
+                self.other_candidates(page, decision);
+            }
+            page.field(MARGIN, "more:    ", &[(BOLD, &format!("tracer render {session}"))]);
+            self.told.push(decision.clone());
+        }
+    }
+
+    fn reasons(&self, page: &mut Page, decision: &Decision) {
+        let fields = [
+            ("reason:  ", &decision.reason),
+            ("notes:   ", &decision.notes),
+            ("prompt:  ", &decision.prompt),
+            ("thought: ", &decision.thought),
+        ];
+        for (label, text) in fields.iter().filter_map(|(label, text)| Some((label, text.as_ref()?)))
+        {
+            page.field(
+                MARGIN,
+                label,
+                &[(if label.starts_with("reason") { BOLD } else { PLAIN }, text.trim())],
+            );
+        }
+        let parents = decision.chain.get(1..).unwrap_or_default();
+        let mut next = 0;
+        for place in shown_parents(parents, if self.verbose { usize::MAX } else { PARENTS_SHOWN }) {
+            let (step, label) =
+                (&parents[place], if next == 0 { "after:   " } else { "         " });
+            if place > next {
+                page.field(
+                    MARGIN,
+                    label,
+                    &[(
+                        DIM,
+                        &format!("({}; --verbose shows all)", count(place - next, "more step")),
+                    )],
+                );
+            }
+            let kind = format!(" [{}] ", excerpt(&step.kind, 40));
+            page.field(
+                MARGIN,
+                label,
+                &[
+                    (BOLD, &step.step_id),
+                    (type_style(&step.kind), &kind),
+                    (PLAIN, step.reason.trim()),
+                ],
+            );
+            next = place + 1;
+        }
+    }
+
+    fn circumstances(&self, page: &mut Page, decision: &Decision) {
+        if let Some((task, state)) = decision.task.as_ref().zip(decision.state.as_ref()) {
+            page.field(
+                MARGIN,
+                "task:    ",
+                &[
+                    (PLAIN, &excerpt(&one_line(task), 300)),
+                    (state_style(state), &format!(" ({state})")),
+                ],
+            );
+        }
+        let time = decision.at.map_or("an unknown time".into(), |at| format!("{} UTC", minute(at)));
+        page.field(
+            MARGIN,
+            "model:   ",
+            &[
+                (PLAIN, decision.model.as_deref().unwrap_or("unknown")),
+                (PLAIN, &format!(", at {time}")),
+            ],
+        );
+        if !decision.other_files.is_empty() {
+            page.field(
+                MARGIN,
+                "with:    ",
+                &[(
+                    CYAN,
+                    &listed(
+                        &decision.other_files,
+                        if self.verbose { usize::MAX } else { FILES_NAMED },
+                    ),
+                )],
+            );
+        }
+        for finding in decision.findings.iter().flatten() {
+            let (style, _) = crate::audit::severity(finding);
+            page.field(
+                MARGIN,
+                "audit:   ",
+                &[(style, finding.kind), (PLAIN, ": "), (PLAIN, &finding.message)],
+            );
+        }
+    }
+
+    fn other_candidates(&self, page: &mut Page, chosen: &Decision) {
+        let others: Vec<_> =
+            self.candidates.iter().filter(|other| !other.is_same(chosen)).collect();
+        let shown = if self.verbose { others.len() } else { others.len().min(OTHER_CANDIDATES) };
+        for other in &others[..shown] {
+            let reason =
+                excerpt(&one_line(other.reason.as_deref().unwrap_or_default()), 160).into_owned();
+            page.field(
+                MARGIN,
+                "or:      ",
+                &[(BOLD, &name(other)), (PLAIN, ": "), (PLAIN, &reason)],
+            );
+        }
+        if shown < others.len() {
+            page.field(
+                MARGIN,
+                "or:      ",
+                &[(DIM, &format!("({} more; --verbose shows them)", others.len() - shown))],
+            );
+        }
+    }
+}
+
+/// Of a long chain: the nearest parent, the root, and as many of the decisions between as fit.
+fn shown_parents(parents: &[ChainStep], max: usize) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..parents.len()).collect();
+    places.sort_by_key(|place| {
+        (*place != 0 && place + 1 != parents.len(), parents[*place].kind != "decision")
+    });
+    places.truncate(max);
+    places.sort_unstable();
+    places
+}
