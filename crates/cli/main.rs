@@ -1,1 +1,67 @@
-fn main() {}
+//! The `tracer` binary: its command line, and the one place that decides exit codes.
+
+mod client;
+mod commands;
+mod demo;
+mod doctor;
+mod failure;
+mod setup;
+mod ui;
+mod values;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::commands::{Cli, Command};
+use crate::failure::CheckFailed;
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    // The hook comes before clap, which takes time to set up, and whose exit code 2 for a stale
+    // flag would block the agent.
+    if arguments.first().is_some_and(|first| first == "hook") {
+        return commands::hook::run(&arguments);
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(_) if names_hook(&arguments) => return commands::hook::run(&arguments),
+        Err(usage) => usage.exit(),
+    };
+    let command = match cli.command {
+        Some(Command::Hook) => return commands::hook::run(&arguments),
+        Some(command) => command,
+        None if io::stdin().is_terminal() => {
+            let _ = Cli::command().print_help();
+            return ExitCode::SUCCESS;
+        }
+        None => Command::Mcp,
+    };
+    match command.run(cli.root.as_deref()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has what it wanted, as in `tracer ls | head -1`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) if error.is::<CheckFailed>() => ExitCode::FAILURE,
+        Err(error) => {
+            ui::report(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether `hook` is the first command on a line that clap has refused.
+fn names_hook(arguments: &[OsString]) -> bool {
+    let cli = Cli::command();
+    let first = arguments
+        .iter()
+        .find(|argument| *argument == "help" || cli.find_subcommand(argument).is_some());
+    first.is_some_and(|command| command == "hook")
+}

@@ -9,6 +9,8 @@ use tracer_store::usage::Stats;
 use crate::session::Unreadable;
 use crate::{Archive, Result};
 
+pub const STATES: [&str; 5] = ["completed", "partial", "aborted", "open", "untraced"];
+
 /// The ids of the sessions that name or changed `:file`, or something below it.
 pub(crate) const SESSIONS_WITH_FILE: &str = "
     SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source

@@ -93,6 +93,19 @@ impl Timeline {
         files
     }
 
+    /// The files and folders of which one changes when the session grows. The last is where writers
+    /// flag what they have changed, which shows a conversation that has just joined in.
+    pub fn sources(&self, store: &Store) -> Vec<PathBuf> {
+        let traces = self.session.parts.iter().flat_map(|part| part.file.ancestors().take(2));
+        let files: BTreeSet<&Path> =
+            traces.chain(self.actions.iter().map(|action| &*action.journal)).collect();
+        files
+            .into_iter()
+            .map(Path::to_owned)
+            .chain([store.journal_folder(), store.flags_folder()])
+            .collect()
+    }
+
     fn take(&mut self, file: &Path, shown: String, joined: Joined, positions: &[usize]) {
         let journal: Rc<Path> = file.into();
         self.unreadable.extend(joined.damage.map(|error| Unreadable { file: shown, error }));

@@ -104,6 +104,10 @@ impl Page {
         self.text.push('\n');
     }
 
+    pub fn fits(&self, spans: &[Span]) -> bool {
+        columns(spans) <= self.width
+    }
+
     pub fn line(&mut self, spans: &[Span]) {
         self.hanging("", "", spans);
     }
@@ -123,8 +127,7 @@ impl Page {
     }
 
     pub fn behind(&mut self, first: &[Span], rest: &str, spans: &[Span]) {
-        let used =
-            first.iter().map(|(_, text)| safe(text).width()).sum::<usize>().max(rest.width());
+        let used = columns(first).max(rest.width());
         let options = textwrap::Options::new(self.width.saturating_sub(used).max(NARROWEST))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let text = styled(spans);
@@ -144,10 +147,14 @@ impl Page {
 
     /// One line that is cut to the width and not wrapped, for tables and source code.
     pub fn row(&mut self, cells: &[Span], last: Span) {
-        let used: usize = cells.iter().map(|(_, text)| safe(text).width()).sum();
+        let used = columns(cells);
         let cut = fitted(last.1, self.width.saturating_sub(used).max(NARROWEST));
         let _ = writeln!(self.text, "{}{}", styled(cells), styled(&[(last.0, &cut)]));
     }
+}
+
+fn columns(spans: &[Span]) -> usize {
+    spans.iter().map(|(_, text)| safe(text).width()).sum()
 }
 
 fn styled(spans: &[Span]) -> String {

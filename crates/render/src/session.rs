@@ -71,17 +71,17 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
         }
         ended => format!("{state} {}", clock(ended)),
     };
-    let middle = format!(" | {} | started {} | ", header.slug, clock(header.started()));
-    page.hanging(
-        "",
-        "  ",
-        &[
-            (BOLD, "SESSION "),
-            (BOLD, &session.id),
-            (PLAIN, &middle),
-            (state_style(&state), &ending),
-        ],
-    );
+    let (slug, started) =
+        (format!(" | {}", header.slug), format!("started {} | ", clock(header.started())));
+    let name = [(BOLD, "SESSION "), (BOLD, &*session.id), (PLAIN, &*slug)];
+    let times = [(PLAIN, &*started), (state_style(&state), &*ending)];
+    let whole = [&name[..], &[(PLAIN, " | ")], &times].concat();
+    if page.fits(&whole) {
+        page.line(&whole);
+    } else {
+        page.line(&name);
+        page.field("", "        ", &times);
+    }
     page.field("", "task:   ", &[(PLAIN, &shortened(&header.task, verbose))]);
     let mut place: Vec<String> = header
         .started()

@@ -72,6 +72,24 @@ pub fn append_line(path: &Path, line: &[u8]) -> Result<()> {
     append().map_err(Error::io("append to", path))
 }
 
+/// Makes an empty file that only its owner can read, unless the file exists.
+pub fn create_private(path: &Path) -> Result<()> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path).map(drop).map_err(Error::io("create", path))
+}
+
+/// Where a chain of symlinks ends, even if nothing is there yet.
+pub fn link_target(path: &Path) -> PathBuf {
+    const LONGEST_CHAIN: usize = 40;
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next)
+        .take(LONGEST_CHAIN)
+        .last()
+        .unwrap_or_default()
+}
+
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(Error::io("create", path))
 }

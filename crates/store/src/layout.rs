@@ -91,7 +91,7 @@ impl Store {
         self.folder.join("cache")
     }
 
-    fn flags_folder(&self) -> PathBuf {
+    pub fn flags_folder(&self) -> PathBuf {
         self.cache_folder().join("changed")
     }
 

@@ -1,0 +1,18 @@
+use anyhow::Result;
+use clap::CommandFactory;
+
+/// Print a completion script for a shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tracer completions bash > ~/.local/share/bash-completion/completions/tracer"
+)]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    // Not straight to stdout, where a closed pipe would make the generator panic.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "tracer", &mut script);
+    Ok(crate::ui::raw(&String::from_utf8_lossy(&script))?)
+}

@@ -1,0 +1,59 @@
+use anyhow::Result;
+use tracer_insight::listing::Filter;
+use tracer_insight::{Archive, Freshness};
+use tracer_store::{Timestamp, Workspace};
+
+use crate::{ui, values};
+
+const DEFAULT_LIMIT: usize = 20;
+
+/// List sessions, newest first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tracer ls\n  tracer ls --since 7d --file src/auth.py")]
+pub struct Args {
+    /// List every session, not only the latest 20
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+    /// List at most this many
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Only those started since then: an age such as 7d, or a date
+    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    since: Option<Timestamp>,
+    /// Only those in this state
+    #[arg(long, ignore_case = true, value_parser = tracer_insight::listing::STATES)]
+    outcome: Option<String>,
+    /// Only those that name or changed this file, or one in this folder
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    /// Print JSON, of every session unless --limit is given
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let filter = Filter {
+        since: args.since,
+        state: args.outcome.as_deref().map(str::to_lowercase),
+        file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
+        limit: args.limit.or((!args.all && !args.json).then_some(DEFAULT_LIMIT)),
+        offset: 0,
+    };
+    let freshness = if filter.limit.is_some() { Freshness::Quick } else { Freshness::Full };
+    let listing = Archive::ask(workspace, freshness, |archive| archive.list(&filter))?;
+    ui::warn_unreadable(&listing.unreadable);
+    if args.json {
+        return Ok(ui::json(&listing)?);
+    }
+    if listing.total > 0 {
+        ui::show(|page| tracer_render::listing::write(page, &listing))?;
+        tracer_render::listing::remainder(&listing).inspect(|remainder| ui::note(remainder));
+    } else if filter.since.is_some() || filter.state.is_some() || filter.file.is_some() {
+        ui::note("No session matches. `tracer ls --all` lists every one.");
+    } else {
+        ui::note(
+            "No sessions yet. Run `tracer init`, then give the agent a task that changes\nseveral files. `tracer demo` shows what gets recorded.",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+use std::time::Duration;
+
+use anyhow::Result;
+use tracer_insight::{Archive, Freshness, Target, Timeline};
+use tracer_render::follow::Follower;
+use tracer_render::{mermaid, session};
+use tracer_store::disk::Stamp;
+use tracer_store::text::count;
+use tracer_store::{Store, Workspace};
+
+use super::SessionArgs;
+use crate::ui;
+
+const POLL: Duration = Duration::from_millis(150);
+
+/// Show a session: its steps as a tree, and what the agent really did under each
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer render\n  tracer render a1b2 --verbose\n  tracer render --mode mermaid"
+)]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArgs,
+    /// Cut no text and no list short, and show the agent's thoughts
+    #[arg(long, short)]
+    verbose: bool,
+    /// Show what happened to each file, and in which steps
+    #[arg(long)]
+    files_only: bool,
+    /// A diagram also goes to diagram.mermaid beside the trace
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::Terminal)]
+    mode: Mode,
+    /// The most steps in a diagram; 0 for all [default: as many as Mermaid takes]
+    #[arg(long, value_name = "N")]
+    max_nodes: Option<usize>,
+    /// Keep printing steps as they come, until the session ends
+    #[arg(long, short, conflicts_with_all = ["files_only", "mode"])]
+    follow: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Mode {
+    Terminal,
+    Mermaid,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let (target, timeline) = args.session.load(workspace)?;
+    if args.mode == Mode::Mermaid {
+        return diagram(workspace, &timeline, args.max_nodes);
+    }
+    if args.max_nodes.is_some() {
+        ui::warn("--max-nodes limits diagrams only; the tree shows every step");
+    }
+    if args.follow && timeline.session.header().is_open() {
+        return follow(workspace, &target, timeline, args.verbose);
+    }
+    let options = session::Options { verbose: args.verbose, files_only: args.files_only };
+    Ok(ui::show(|page| session::write(page, &timeline, options))?)
+}
+
+fn diagram(workspace: &Workspace, timeline: &Timeline, max_steps: Option<usize>) -> Result<()> {
+    let diagram = mermaid::diagram(timeline, max_steps);
+    if !timeline.session.untraced {
+        match Store::save_diagram(&timeline.session.part_of(usize::MAX).file, &diagram.text) {
+            Ok(path) => ui::note(&format!("Saved to {}", workspace.shown_path(&path))),
+            Err(error) => ui::warn(&error.to_string()),
+        }
+    }
+    if diagram.left_out > 0 {
+        ui::warn(&format!(
+            "{} left out; --max-nodes 0 draws all, which Mermaid may refuse",
+            count(diagram.left_out, "step")
+        ));
+    }
+    Ok(ui::raw(&diagram.text)?)
+}
+
+fn follow(
+    workspace: &Workspace,
+    target: &Target,
+    mut timeline: Timeline,
+    verbose: bool,
+) -> Result<()> {
+    let mut follower = Follower::new(verbose);
+    let mut seen = Vec::new();
+    loop {
+        ui::show(|page| follower.write(page, &timeline))?;
+        if !timeline.session.header().is_open() {
+            return Ok(());
+        }
+        // The stamps are taken before the session is read, so that no change falls between the two.
+        loop {
+            let now: Vec<_> =
+                timeline.sources(workspace.store()).iter().map(|path| Stamp::of(path)).collect();
+            if std::mem::replace(&mut seen, now) != seen {
+                break;
+            }
+            std::thread::sleep(POLL);
+        }
+        timeline = Archive::ask(workspace, Freshness::Quick, |archive| archive.timeline(target))?;
+    }
+}

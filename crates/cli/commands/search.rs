@@ -1,0 +1,72 @@
+use anyhow::Result;
+use tracer_insight::search::Query;
+use tracer_insight::{Archive, Freshness};
+use tracer_store::text::grouped;
+use tracer_store::trace::STEP_TYPES;
+use tracer_store::{Timestamp, Workspace};
+
+use crate::{ui, values};
+
+/// Search the tasks, reasons, notes, prompts and paths of all sessions
+///
+/// Every word must occur, in any case and with any accents. Punctuation is just text.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer search retry checkout\n  tracer search token --type decision --since 30d\n  tracer search -- --force"
+)]
+pub struct Args {
+    /// The words to look for
+    #[arg(required = true, value_name = "QUERY")]
+    words: Vec<String>,
+    /// Only in sessions that name or changed this file, and not in their steps about other files
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    /// Only steps of this type, or only tasks, prompts or undeclared changes
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = kinds())]
+    kind: Option<String>,
+    /// Only since then: an age such as 7d, or a date
+    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    since: Option<Timestamp>,
+    /// Show at most this many matches
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: usize,
+    /// Show every match
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn kinds() -> Vec<&'static str> {
+    STEP_TYPES.into_iter().chain(["task", "prompt", "undeclared"]).collect()
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let query = Query {
+        text: args.words.join(" "),
+        file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
+        kind: args.kind.as_deref().map(str::to_lowercase),
+        since: args.since,
+        limit: (!args.all).then_some(args.limit),
+        any_term: false,
+    };
+    let (results, unreadable) = Archive::ask(workspace, Freshness::Full, |archive| {
+        Ok((archive.search(&query)?, archive.unreadable()?))
+    })?;
+    ui::warn_unreadable(&unreadable);
+    if args.json {
+        return Ok(ui::json(&results)?);
+    }
+    ui::show(|page| tracer_render::search::write(page, &results))?;
+    if results.total == 0 {
+        ui::note("No match. Every word must occur in one task, step or prompt, so try fewer.");
+    } else if results.matches.len() < results.total {
+        ui::note(&format!(
+            "\nThe best {} of {} matches; --all shows every one",
+            results.matches.len(),
+            grouped(results.total as u64)
+        ));
+    }
+    Ok(())
+}

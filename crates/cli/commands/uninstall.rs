@@ -1,0 +1,28 @@
+use anyhow::Result;
+use tracer_store::Workspace;
+
+use crate::{setup, ui};
+
+/// Undo `tracer init`, for Cursor and for Claude Code, and keep the traces
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tracer uninstall --dry-run")]
+pub struct Args {
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let plan = setup::Plan::uninstall(workspace)?;
+    if !args.dry_run {
+        plan.apply()?;
+    }
+    plan.warnings.iter().for_each(|warning| ui::warn(warning));
+    ui::show(|page| plan.describe(page, args.dry_run))?;
+    if plan.is_empty() {
+        ui::note("tracer is not set up here, so there is nothing to undo.");
+    } else if workspace.store().days().is_ok_and(|days| !days.is_empty()) {
+        ui::note("The traces stay in .cursor/traces.");
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::Result;
+use tracer_insight::why::Question;
+use tracer_insight::{Archive, Freshness, location};
+use tracer_store::{Workspace, limits, text};
+
+use crate::{ui, values};
+
+/// Show the decision behind a line of code, a file, or the frames of a stack trace
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer why src/auth.py:42\n  tracer why src/auth.py\n  tracer why - --rev v2.3.0 < traceback.txt"
+)]
+pub struct Args {
+    /// PATH, PATH:LINE or PATH:FROM-TO, or - to read a stack trace or compiler output from stdin
+    location: String,
+    /// Ask about the file as it is in this commit
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
+    /// Show every parent step, and cut no list short
+    #[arg(long, short)]
+    verbose: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    if args.location == "-" {
+        return stack(workspace, args);
+    }
+    let exists = |path: &str| workspace.root().join(values::stored_path(workspace, path)).exists();
+    let (path, lines) = location::split(&args.location, exists)?;
+    let question = Question {
+        path: values::stored_path(workspace, path),
+        lines,
+        revision: args.rev.clone(),
+        without_commits: false,
+    };
+    let explanation = ask(workspace, |archive| archive.explain(&question))?;
+    Ok(match question.lines {
+        _ if args.json => ui::json(&explanation),
+        Some(_) => ui::show(|page| tracer_render::why::lines(page, &explanation, args.verbose)),
+        None => ui::show(|page| tracer_render::why::whole_file(page, &explanation, args.verbose)),
+    }?)
+}
+
+fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
+    if io::stdin().is_terminal() {
+        ui::note("Paste the stack trace, then press Ctrl-D (on Windows, Ctrl-Z and Enter).");
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(limits::PAYLOAD.max as u64 + 1).read_to_end(&mut bytes)?;
+    limits::PAYLOAD.check("the input", bytes.len())?;
+    let (input, folder) = (text::decode(&bytes), values::working_folder(workspace));
+    let stack =
+        ask(workspace, |archive| archive.explain_stack(&input, args.rev.as_deref(), &folder))?;
+    Ok(if args.json {
+        ui::json(&stack)
+    } else {
+        ui::show(|page| tracer_render::why::stack(page, &stack, args.verbose))
+    }?)
+}
+
+/// What cannot be read may be just what would have explained the line, so it is named.
+fn ask<T>(
+    workspace: &Workspace,
+    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
+) -> Result<T> {
+    let (answer, unreadable) = Archive::ask(workspace, Freshness::Quick, |archive| {
+        Ok((question(archive)?, archive.unreadable()?))
+    })?;
+    ui::warn_unreadable(&unreadable);
+    Ok(answer)
+}

@@ -1,0 +1,99 @@
+//! tracer's own side: its settings, its store, and what the hooks have brought.
+
+use tracer_insight::{Archive, Freshness};
+use tracer_store::disk::Stamp;
+use tracer_store::text::count;
+use tracer_store::{Settings, Store, Timestamp, Workspace, recording_disabled};
+
+use super::Check;
+
+const UNREADABLE_NAMED: usize = 5;
+
+pub fn checks(workspace: &Workspace) -> Vec<Check> {
+    let store = workspace.store();
+    let mut checks = Vec::new();
+    if recording_disabled() {
+        checks.push(Check::warning(
+            "recording",
+            "TRACER_DISABLE is set here; an editor that inherits it records nothing",
+            "unset it",
+        ));
+    }
+    let mistakes = workspace.settings().mistakes;
+    checks.extend(
+        mistakes.iter().map(|mistake| {
+            Check::failed("settings", mistake, format!("correct {}", Settings::FILE))
+        }),
+    );
+    if mistakes.is_empty() && workspace.root().join(Settings::FILE).exists() {
+        checks.push(Check::ok("settings", format!("{} is valid", Settings::FILE)));
+    }
+    checks.push(match store.try_writing() {
+        Ok(()) => Check::ok(
+            "store",
+            format!("{} can be locked, written and synced", workspace.shown_path(store.folder())),
+        ),
+        Err(error) => Check::failed(
+            "store",
+            error.to_string(),
+            error.hint().unwrap_or("make that folder writable"),
+        ),
+    });
+    let unreadable = Archive::ask(workspace, Freshness::Full, |archive| archive.unreadable())
+        .unwrap_or_default();
+    let named = unreadable.iter().take(UNREADABLE_NAMED);
+    checks.extend(named.map(|file| {
+        Check::warning(
+            "store",
+            format!("{}: {}", file.file, file.error),
+            "repair or delete that file; the rest is not affected",
+        )
+    }));
+    checks.push(last_event(store));
+    checks.extend(dropped(store));
+    checks
+}
+
+fn when(at: Timestamp) -> String {
+    let minutes = (Timestamp::now().since(at).as_secs() / 60) as usize;
+    let age = match minutes {
+        0 => "under a minute".into(),
+        1..120 => count(minutes, "minute"),
+        120..2880 => count(minutes / 60, "hour"),
+        _ => count(minutes / 1440, "day"),
+    };
+    format!("{age} ago, at {} {} UTC", at.date(), at.clock())
+}
+
+fn last_event(store: &Store) -> Check {
+    let journals = store.journal_files().unwrap_or_default();
+    match journals.iter().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.modified).max() {
+        Some(at) => Check::ok("events", format!("the last hook event arrived {}", when(at))),
+        None => Check::warning(
+            "events",
+            "no hook event has arrived yet",
+            "send the agent a prompt; if none arrives then, trust the workspace and restart the editor",
+        ),
+    }
+}
+
+fn dropped(store: &Store) -> Vec<Check> {
+    let tally = store.dropped();
+    let check = |(cause, dropped): (&String, &tracer_store::health::Dropped)| {
+        let message = format!(
+            "{} not recorded: {cause} (last {})",
+            count(dropped.count as usize, "event"),
+            when(dropped.last_at)
+        );
+        Check::warning(
+            "dropped",
+            message,
+            "once the cause is gone, run `tracer doctor --reset-dropped`",
+        )
+    };
+    tally
+        .iter()
+        .map(check)
+        .chain(tally.is_empty().then(|| Check::ok("dropped", "0 events")))
+        .collect()
+}

@@ -1,0 +1,195 @@
+//! tracer's entries among an editor's hooks, and the rules that Cursor holds that file to.
+
+use anyhow::{Result, anyhow};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject};
+use serde_json::{Value, json};
+
+use super::{Config, Host, Program, config};
+
+const SECTION: &str = "hooks";
+const TIMEOUT_SECONDS: u32 = 5;
+
+/// Each event with its matcher. None is a permission gate, and none tells only what another does:
+/// `afterFileEdit` adds the hunks to `postToolUse`, and `afterMCPExecution` the server's name.
+const CURSOR_EVENTS: &[(&str, Option<&str>)] = &[
+    ("beforeSubmitPrompt", None),
+    ("afterAgentThought", None),
+    ("afterFileEdit", None),
+    ("afterMCPExecution", None),
+    ("postToolUse", Some("^(Read|Write|StrReplace|Edit|ApplyPatch|Delete|Shell|MCP:.*)$")),
+    ("postToolUseFailure", Some("^(Shell|MCP:.*)$")),
+    ("subagentStop", None),
+    ("preCompact", None),
+    ("stop", None),
+];
+const CLAUDE_EVENTS: &[(&str, Option<&str>)] = &[
+    ("UserPromptSubmit", None),
+    ("PostToolUse", Some("*")),
+    ("PostToolUseFailure", Some("*")),
+    ("SubagentStop", None),
+    ("PreCompact", None),
+    ("Stop", None),
+];
+const OTHER_CURSOR_EVENTS: &[&str] = &[
+    "sessionStart",
+    "sessionEnd",
+    "preToolUse",
+    "beforeReadFile",
+    "beforeTabFileRead",
+    "afterTabFileEdit",
+    "beforeShellExecution",
+    "afterShellExecution",
+    "beforeMCPExecution",
+    "afterAgentResponse",
+    "subagentStart",
+    "workspaceOpen",
+];
+
+fn events(host: Host) -> &'static [(&'static str, Option<&'static str>)] {
+    if host == Host::Cursor { CURSOR_EVENTS } else { CLAUDE_EVENTS }
+}
+
+pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
+    if host == Host::Cursor && config.top()?.get("version").is_none() {
+        config.top()?.insert(0, "version", config::input(&json!(1)));
+    }
+    let (section, command) = (config.section(SECTION)?, program.hook_command()?);
+    for (event, matcher) in events(host) {
+        let list = section
+            .array_value_or_create(event)
+            .ok_or_else(|| anyhow!("its \"{event}\" is not a list"))?;
+        let own = own_entries(&list);
+        for (entry, words) in &own {
+            // The user's own flags stay.
+            let flags = shlex::try_join(
+                words[1..].iter().filter(|word| *word != "hook").map(String::as_str),
+            )?;
+            config::set(entry, "command", &json!(format!("{command} {flags}").trim_end()));
+        }
+        if own.is_empty() {
+            let mut entry = match host {
+                Host::Cursor => json!({ "command": command, "timeout": TIMEOUT_SECONDS }),
+                Host::Claude => {
+                    json!({ "hooks": [{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }] })
+                }
+            };
+            matcher.inspect(|matcher| entry["matcher"] = json!(matcher));
+            list.append(config::input(&entry));
+        }
+    }
+    Ok(())
+}
+
+pub fn remove(config: &Config) {
+    for event in config.existing_section(SECTION).iter().flat_map(CstObject::properties) {
+        let Some(list) = event.array_value().filter(|list| !own_entries(list).is_empty()) else {
+            continue;
+        };
+        for group in list.elements() {
+            let Some(inner) = nested(&group).filter(|inner| !own_entries(inner).is_empty()) else {
+                continue;
+            };
+            own_entries(&inner).into_iter().for_each(|(entry, _)| entry.remove());
+            if inner.elements().is_empty() {
+                group.remove();
+            }
+        }
+        own_entries(&list).into_iter().for_each(|(entry, _)| entry.remove());
+        if list.elements().is_empty() {
+            event.remove();
+        }
+    }
+}
+
+/// Claude Code puts its entries in groups.
+fn nested(group: &CstNode) -> Option<CstArray> {
+    group.as_object()?.array_value(SECTION)
+}
+
+fn own_entries(list: &CstArray) -> Vec<(CstObject, Vec<String>)> {
+    let entries = list
+        .elements()
+        .into_iter()
+        .flat_map(|element| nested(&element).map_or(vec![element], |inner| inner.elements()));
+    let own = |entry: CstNode| {
+        let command = entry.as_object()?.get("command")?.to_serde_value()?;
+        Some((entry.as_object()?, Program::hook_words(command.as_str()?)?))
+    };
+    entries.filter_map(own).collect()
+}
+
+/// The commands of tracer's entries, each once, and the events that lack one.
+pub fn registered(config: &Config, host: Host) -> (Vec<Vec<String>>, Vec<&'static str>) {
+    let (mut commands, mut missing) = (Vec::new(), Vec::new());
+    for (event, _) in events(host) {
+        let list = config.existing_section(SECTION).and_then(|section| section.array_value(event));
+        let own = list.map(|list| own_entries(&list)).unwrap_or_default();
+        missing.extend(own.is_empty().then_some(*event));
+        commands.extend(own.into_iter().map(|(_, words)| words));
+    }
+    commands.sort();
+    commands.dedup();
+    (commands, missing)
+}
+
+/// What makes Cursor ignore the whole of `hooks.json`, without a word on the screen.
+pub fn faults(file: &Value) -> Vec<String> {
+    let mut faults = Vec::new();
+    if file["version"].as_u64().unwrap_or(0) == 0 {
+        faults.push("\"version\" must be 1".to_owned());
+    }
+    for (event, entries) in file[SECTION].as_object().into_iter().flatten() {
+        if !CURSOR_EVENTS.iter().any(|(known, _)| known == event)
+            && !OTHER_CURSOR_EVENTS.contains(&&**event)
+        {
+            faults.push(format!("\"{event}\" is not an event that Cursor is known to have"));
+        }
+        match entries.as_array() {
+            Some(entries) => faults.extend(
+                entries
+                    .iter()
+                    .filter_map(fault)
+                    .map(|fault| format!("an entry of \"{event}\" {fault}")),
+            ),
+            None => faults.push(format!("\"{event}\" must be a list")),
+        }
+    }
+    faults
+}
+
+fn fault(entry: &Value) -> Option<&'static str> {
+    let is_wrong = |name: &str, is_right: fn(&Value) -> bool| {
+        entry.get(name).is_some_and(|value| !is_right(value))
+    };
+    let rules = [
+        (
+            is_wrong("type", |kind| kind == "command" || kind == "prompt"),
+            "has a type other than command or prompt",
+        ),
+        (entry["type"] != "prompt" && !entry["command"].is_string(), "has no command"),
+        (
+            is_wrong("timeout", |seconds| seconds.as_f64().is_some_and(|seconds| seconds > 0.0)),
+            "has a timeout that is not a number above 0",
+        ),
+        (
+            is_wrong("matcher", |matcher| matcher.as_str().is_some_and(may_be_regex)),
+            "has a matcher that is not a regular expression",
+        ),
+        (is_wrong("failClosed", Value::is_boolean), "has a failClosed that is not true or false"),
+        (
+            is_wrong("loop_limit", |limit| {
+                limit.is_null() || limit.as_u64().is_some_and(|limit| limit > 0)
+            }),
+            "has a loop_limit that is not a number above 0",
+        ),
+    ];
+    rules.into_iter().find_map(|(is_broken, fault)| is_broken.then_some(fault))
+}
+
+/// JavaScript's expressions have more than regex-lite's, so only a pattern without those extras
+/// can be judged.
+fn may_be_regex(pattern: &str) -> bool {
+    pattern == "*"
+        || ["(?", "\\", "{", "[^]"].iter().any(|extra| pattern.contains(extra))
+        || regex_lite::Regex::new(pattern).is_ok()
+}

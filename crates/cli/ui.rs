@@ -1,0 +1,96 @@
+//! The terminal: results go to stdout, and everything else to stderr.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use serde::Serialize;
+use tracer_insight::Unreadable;
+use tracer_render::Page;
+use tracer_render::page::{CYAN, PLAIN, RED, YELLOW, is_unsafe};
+
+const DEFAULT_WIDTH: usize = 100;
+const NARROWEST: usize = 20;
+const UNREADABLE_NAMED: usize = 10;
+
+fn width() -> usize {
+    let chosen = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.trim().parse().ok())
+        .filter(|columns| *columns > 0);
+    chosen
+        .or_else(|| Some(terminal_size::terminal_size()?.0.0.into()))
+        .unwrap_or(DEFAULT_WIDTH)
+        .max(NARROWEST)
+}
+
+pub fn show(write: impl FnOnce(&mut Page)) -> io::Result<()> {
+    let mut page = Page::new(width());
+    write(&mut page);
+    let text = page.into_text();
+    // Stripping in one go spares a pipe one write for each styled word.
+    match anstream::stdout().current_choice() {
+        anstream::ColorChoice::Never => raw(&anstream::adapter::strip_str(&text).to_string()),
+        _ => anstream::stdout().write_all(text.as_bytes()),
+    }
+}
+
+pub fn raw(text: &str) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(text.as_bytes())?;
+    output.flush()
+}
+
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    let text = serde_json::to_string_pretty(value)? + "\n";
+    // JSON allows some characters that a terminal would act on.
+    let is_live = |letter: char| letter > '~' && is_unsafe(letter);
+    let escaped = |letter: char| {
+        if is_live(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
+    };
+    if text.contains(is_live) {
+        raw(&text.chars().map(escaped).collect::<String>())
+    } else {
+        raw(&text)
+    }
+}
+
+/// Messages are not wrapped, so that a path or a command in one can be copied and searched for.
+fn say(style: anstyle::Style, label: &str, message: &str) {
+    let mut page = Page::new(usize::MAX / 2);
+    page.line(&[(style, label), (PLAIN, message)]);
+    let _ = anstream::stderr().write_all(page.into_text().as_bytes());
+}
+
+pub fn note(message: &str) {
+    say(PLAIN, "", message);
+}
+
+pub fn warn(message: &str) {
+    say(YELLOW.bold(), "warning: ", message);
+}
+
+pub fn warn_unreadable(files: &[Unreadable]) {
+    for Unreadable { file, error } in files.iter().take(UNREADABLE_NAMED) {
+        warn(&format!("{file}: {error}"));
+    }
+    if files.len() > UNREADABLE_NAMED {
+        warn(&format!(
+            "{} more files cannot be read; `tracer ls --json` names them",
+            files.len() - UNREADABLE_NAMED
+        ));
+    }
+}
+
+pub fn report(error: &anyhow::Error) {
+    say(RED, "error: ", &format!("{error:#}"));
+    if let Some(hint) = crate::failure::hint(error) {
+        say(CYAN.bold(), "hint: ", hint);
+    }
+}
+
+/// `None` where there is nobody to ask.
+pub fn confirm(question: &str) -> Option<bool> {
+    let input = Some(io::stdin()).filter(IsTerminal::is_terminal)?;
+    let _ = write!(io::stderr(), "{question} [y/N] ");
+    let answer = input.lock().lines().next().and_then(Result::ok).unwrap_or_default();
+    Some(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+}
