@@ -12,6 +12,8 @@ pub struct Commit {
     /// When it was committed, in seconds since 1970.
     pub time: i64,
     pub summary: String,
+    /// What the file was called then, from the top of the repository.
+    pub file: String,
 }
 
 #[derive(Debug, Default)]
@@ -19,8 +21,6 @@ pub struct Blame {
     commits: HashMap<String, Commit>,
     /// Runs of lines, counted from 0 and in order, with the id of their commit.
     runs: Vec<(Range<usize>, String)>,
-    /// The names, from the top of the repository, under which the lines were written.
-    pub names: Vec<String>,
 }
 
 impl Git {
@@ -37,14 +37,14 @@ impl Blame {
     /// The commit of a line, counted from 0. `None` for a line that is not committed.
     pub fn commit_of(&self, line: usize) -> Option<&Commit> {
         let (run, id) = self.runs.get(self.runs.partition_point(|(run, _)| run.end <= line))?;
-        self.commits
-            .get(id)
-            .filter(|_| run.contains(&line) && id.bytes().any(|digit| digit != b'0'))
+        self.commits.get(id).filter(|_| run.contains(&line))
     }
 
-    /// When the last of the commits was made.
-    pub fn latest_time(&self) -> Option<i64> {
-        self.commits.values().map(|commit| commit.time).max()
+    /// The commits that have lines in the file, the latest first.
+    pub fn commits(&self) -> Vec<&Commit> {
+        let mut commits: Vec<&Commit> = self.commits.values().collect();
+        commits.sort_by_key(|commit| (std::cmp::Reverse(commit.time), &commit.id));
+        commits
     }
 
     fn parse(output: &str) -> Self {
@@ -60,16 +60,16 @@ impl Blame {
                     ("committer-time", time) => commit.time = time.parse().unwrap_or_default(),
                     ("summary", summary) => commit.summary = summary.into(),
                     ("filename", name) => {
-                        blame.names.push(unquote(name));
+                        commit.file = unquote(name);
                         break;
                     }
                     _ => {}
                 }
             }
         }
+        // Lines that are not committed are given an id of zeros.
+        blame.commits.retain(|id, _| id.bytes().any(|digit| digit != b'0'));
         blame.runs.sort_by_key(|(run, _)| run.start);
-        blame.names.sort();
-        blame.names.dedup();
         blame
     }
 }

@@ -1,16 +1,15 @@
 //! Gathers the recorded edits of a file, under its present name and its former ones.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashSet};
 
-use tracer_git::{Blame, Git, Objects};
-use tracer_store::checkout::Checkout;
-use tracer_store::fingerprint::{Image, Line};
+use tracer_git::Blame;
+use tracer_store::Timestamp;
+use tracer_store::fingerprint::Line;
 use tracer_store::journal::{Action, Edit, Journal};
-use tracer_store::{Timestamp, limits, paths, text};
 
 use super::likeness::{self, ASKED_SKETCH, Contents};
-use super::lineage::{Lineage, Version};
+use super::lineage::{Lineage, Origin, Version};
+use super::repository::Repository;
 use crate::{Archive, Result};
 
 const RENAMES_TRIED: usize = 8;
@@ -41,30 +40,6 @@ pub struct Attribution {
     pub writers: Vec<Option<Writer>>,
     /// The present name first.
     pub names: Vec<String>,
-}
-
-/// The repository that a file lies in, which need not be the workspace's.
-pub struct Repository {
-    pub git: Git,
-    top: PathBuf,
-    objects: Objects,
-}
-
-impl Repository {
-    pub fn containing(file: &Path) -> Option<Self> {
-        let top = Checkout::containing(file)?.top;
-        let git = Git::at(&top);
-        Some(Self { objects: git.objects(), git, top })
-    }
-
-    pub fn name_of(&self, file: &Path) -> Option<String> {
-        Some(paths::tidy(file.strip_prefix(&self.top).ok()?.to_str()?))
-    }
-
-    pub fn read(&mut self, commit: &str, file: &Path) -> Option<Vec<u8>> {
-        let name = self.name_of(file)?;
-        self.objects.file(commit, &name, limits::PAYLOAD.max as u64)
-    }
 }
 
 pub struct Subject<'a> {
@@ -108,21 +83,18 @@ impl Archive<'_> {
         mut edits: Edits,
         blame: &Blame,
     ) -> Result<Attribution> {
-        let mut names = vec![subject.path.to_owned()];
         let top = subject
             .repository
             .as_ref()
             .map(|repository| repository.top.clone())
             .unwrap_or_default();
-        for name in blame
-            .names
-            .iter()
-            .map(|name| self.workspace.stored_path(&top.join(name).to_string_lossy()))
-        {
-            if !names.contains(&name) {
-                edits.extend(self.edits_of(&name)?);
-                names.push(name);
-            }
+        let stored = |name: &str| self.workspace.stored_path(&top.join(name).to_string_lossy());
+        let mut names = vec![subject.path.to_owned()];
+        let committed_names: BTreeSet<&str> =
+            blame.commits().iter().map(|commit| &*commit.file).collect();
+        for name in committed_names.into_iter().map(stored).filter(|name| name != subject.path) {
+            edits.extend(self.edits_of(&name)?);
+            names.push(name);
         }
         self.add_renamed(&mut subject, &mut names, &mut edits)?;
         edits.sort_by_key(|(change, _)| change.at);
@@ -131,58 +103,93 @@ impl Archive<'_> {
         }
 
         let (mut lineage, mut changes) = (Lineage::default(), Vec::new());
-        let mut seen_names: HashSet<String> = HashSet::new();
-        for (change, edit) in edits {
-            let Edit { path, created, head, lines, hunks } = edit;
-            let lines = lines.unwrap_or_default().0;
+        let mut seen_names = HashSet::new();
+        for (change, mut edit) in edits {
+            let lines = edit.lines.take().unwrap_or_default().0;
+            let repository = subject.repository.as_deref_mut();
             // An agent renames a file by writing it anew, which does not make its lines new.
-            let is_first_of_name = seen_names.insert(path.clone());
-            let is_renamed = created
-                && is_first_of_name
-                && names.len() > 1
-                && (seen_names.len() > 1 || path == names[0]);
-            let is_small = lines.iter().map(|line| u64::from(line.substance.len)).sum::<u64>()
-                < LARGE_SUBSTANCE;
-            let tried: Vec<&String> =
-                [&path].into_iter().chain(names.iter().filter(|_| is_renamed)).collect();
-            let committed = || {
-                let in_commit = head.as_ref().zip(subject.repository.as_mut());
-                let looks_new = || {
-                    created
-                        || (!change.was_read && is_small)
-                        || self.declares_created(&change, &path)
-                };
-                match in_commit {
-                    Some((head, repository)) => {
-                        let file = tried.iter().find_map(|name| {
-                            repository.read(head, &self.workspace.root().join(name))
-                        });
-                        match file {
-                            Some(bytes) => Some(Image::of(&text::decode(&bytes)).0),
-                            None => (created || (repository.objects.has(head) && looks_new()))
-                                .then(Vec::new),
-                        }
-                    }
-                    None => looks_new().then(Vec::new),
-                }
-            };
-            lineage.add(
-                Version {
-                    lines,
-                    hunks: hunks.filter(|_| !is_renamed),
-                    created: created && !is_renamed,
-                },
-                committed,
-            );
+            if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
+                let former = repository.and_then(|repository| {
+                    self.before_rename(repository, &edit, &lines, &names, blame)
+                });
+                let created = former.is_none() && seen_names.len() == 1;
+                lineage.add(Version { lines, hunks: None, created }, || former);
+            } else {
+                let is_small = lines.iter().map(|line| u64::from(line.substance.len)).sum::<u64>()
+                    < LARGE_SUBSTANCE;
+                let version = Version { lines, hunks: edit.hunks.take(), created: edit.created };
+                lineage
+                    .add(version, || self.before_edit(repository, &change, &edit, is_small, blame));
+            }
             changes.push(change);
         }
-        let writer = |origin: super::lineage::Origin| Writer {
+        let writer = |origin: Origin| Writer {
             change: origin.version as usize,
             inferred: lineage.is_inferred(origin),
         };
         let writers =
             lineage.origins(subject.lines).into_iter().map(|origin| origin.map(writer)).collect();
         Ok(Attribution { changes, writers, names })
+    }
+
+    /// The file as it was committed before an edit: empty if it was new, `None` if that is unknown.
+    fn before_edit(
+        &self,
+        repository: Option<&mut Repository>,
+        change: &Change,
+        edit: &Edit,
+        is_small: bool,
+        blame: &Blame,
+    ) -> Option<Vec<Line>> {
+        // Cursor reads a file before it edits one.
+        let if_new = || {
+            ((!change.was_read && is_small) || self.declares_created(change, &edit.path))
+                .then(Vec::new)
+        };
+        let Some((repository, head)) = repository.zip(edit.head.as_ref()) else { return if_new() };
+        match repository.lines(head, &self.workspace.root().join(&edit.path)) {
+            None if repository.has(head) => if_new(),
+            // A squash or a rebase has taken that commit away, and an older one must do.
+            None => {
+                let older = blame
+                    .commits()
+                    .into_iter()
+                    .find(|commit| commit.time < change.at.0 / 1_000_000);
+                let lines = older.and_then(|commit| {
+                    repository.lines(&commit.id, &repository.top.join(&commit.file))
+                });
+                lines.or_else(|| self.declares_created(change, &edit.path).then(Vec::new))
+            }
+            found => found,
+        }
+    }
+
+    /// A committed version, under another name, of a file that an edit has created.
+    fn before_rename(
+        &self,
+        repository: &mut Repository,
+        edit: &Edit,
+        lines: &[Line],
+        names: &[String],
+        blame: &Blame,
+    ) -> Option<Vec<Line>> {
+        let file = |name: &String| self.workspace.root().join(name);
+        let in_head =
+            edit.head.iter().flat_map(|head| names.iter().map(move |name| (head, file(name))));
+        let commits = blame.commits();
+        let in_history =
+            commits.iter().map(|commit| (&commit.id, repository.top.join(&commit.file)));
+        // The present name, and any between it and the edit's, came later than the edit.
+        let later = in_history.clone().position(|(_, name)| name == file(&edit.path)).unwrap_or(0);
+        let others = in_head
+            .chain(in_history.skip(later))
+            .filter(|(_, name)| *name != file(&edit.path) && *name != file(&names[0]));
+        let (others, contents): (Vec<_>, _) =
+            (others.take(RENAMES_TRIED).collect(), Contents::of(lines));
+        others
+            .iter()
+            .filter_map(|(commit, name)| repository.lines(commit, name))
+            .find(|former| Contents::of(former).resembles(&contents))
     }
 
     fn declares_created(&self, change: &Change, path: &String) -> bool {
@@ -244,8 +251,9 @@ impl Archive<'_> {
 fn made_before(edits: &Edits, commit: &str, blame: &Blame) -> usize {
     let on_top = edits.iter().position(|(_, edit)| edit.head.as_deref() == Some(commit));
     let committed = blame
-        .latest_time()
-        .map_or(i64::MAX, |seconds| seconds.saturating_add(1).saturating_mul(1_000_000));
+        .commits()
+        .first()
+        .map_or(i64::MAX, |latest| latest.time.saturating_add(1).saturating_mul(1_000_000));
     // A date before every edit may be a forged one, as reproducible builds and imports write.
     let earlier = Some(edits.partition_point(|(change, _)| change.at.0 <= committed))
         .filter(|count| *count > 0);

@@ -7,6 +7,7 @@ mod history;
 mod likeness;
 mod lineage;
 mod reflow;
+mod repository;
 mod stack;
 
 use std::collections::HashMap;
@@ -20,8 +21,9 @@ use tracer_store::{Timestamp, disk, limits, paths, text};
 
 pub use decision::{ChainStep, Decision};
 pub use frames::Match;
-use history::{Attribution, Repository, Subject};
+use history::{Attribution, Subject};
 pub(crate) use likeness::{STORED_SKETCH, sketch};
+use repository::Repository;
 pub use stack::{Frame, Stack};
 
 use crate::{Archive, Error, Result};
