@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use tracer_git::Blame;
+use tracer_git::{Blame, Commit};
 use tracer_store::Timestamp;
 use tracer_store::fingerprint::Line;
 use tracer_store::journal::{Action, Edit, Journal};
@@ -176,13 +176,14 @@ impl Archive<'_> {
         let file = |name: &String| self.workspace.root().join(name);
         let in_head =
             edit.head.iter().flat_map(|head| names.iter().map(move |name| (head, file(name))));
-        let commits = blame.commits();
-        let in_history =
-            commits.iter().map(|commit| (&commit.id, repository.top.join(&commit.file)));
+        let named = |commit: &Commit| repository.top.join(&commit.file);
         // The present name, and any between it and the edit's, came later than the edit.
-        let later = in_history.clone().position(|(_, name)| name == file(&edit.path)).unwrap_or(0);
+        let mut commits = blame.commits();
+        let own =
+            commits.iter().find(|commit| named(commit) == file(&edit.path)).map(|own| own.time);
+        commits.retain(|commit| own.is_none_or(|own| commit.time <= own));
         let others = in_head
-            .chain(in_history.skip(later))
+            .chain(commits.into_iter().map(|commit| (&commit.id, named(commit))))
             .filter(|(_, name)| *name != file(&edit.path) && *name != file(&names[0]));
         let (others, contents): (Vec<_>, _) =
             (others.take(RENAMES_TRIED).collect(), Contents::of(lines));

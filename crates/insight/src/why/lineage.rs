@@ -4,7 +4,7 @@
 //! between. So each version's parent is found by content, never by time or by commit.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tracer_store::fingerprint::Line;
 use tracer_store::journal::Hunk;
@@ -63,6 +63,7 @@ struct Node {
     written: Vec<u64>,
     /// Itself included.
     ancestors: VersionSet,
+    /// A version that wrote something descends from it.
     has_child: bool,
     /// What it wrote is known only by comparison, since the editor reported no hunks.
     inferred: bool,
@@ -73,6 +74,7 @@ struct Inherited {
     origins: Origins,
     /// Whether each line stands in an earlier version, whoever wrote it.
     known: Vec<bool>,
+    /// The versions that these lines are known to descend from.
     parents: Vec<usize>,
 }
 
@@ -105,7 +107,7 @@ impl Lineage {
         ancestors.insert(number);
         for parent in parents {
             ancestors.extend(&self.nodes[parent].ancestors);
-            self.nodes[parent].has_child = true;
+            self.nodes[parent].has_child |= !written.is_empty();
         }
         self.by_bag.insert(likeness::bag(&lines), number);
         self.nodes.push(Node {
@@ -229,22 +231,32 @@ impl Lineage {
         let mut ancestors = VersionSet::default();
         if shares_text || self.nodes[nearest].lines == lines {
             let all = (0..lines.len()).filter(|line| !sources[*line].is_empty());
-            inherited.take(nearest, &self.nodes[nearest], &sources, all);
+            inherited.take(&self.nodes[nearest], &sources, all);
             ancestors.extend(&self.nodes[nearest].ancestors);
         }
         let mut unknown = inherited.unknown_substance(lines);
         let mut tips = 0;
         for (number, node) in self.nodes.iter().enumerate().rev() {
-            if unknown.is_empty() || number == nearest || ancestors.contains(number) {
+            if unknown.is_empty()
+                || number == nearest
+                || ancestors.contains(number)
+                || node.written.is_empty()
+            {
                 continue;
             }
             tips += usize::from(!node.has_child);
             let is_promising = (!node.has_child && tips <= TIPS_TRIED)
                 || node.written.iter().any(|line| unknown.contains(line));
-            if is_promising && inherited.merge(number, node, lines) {
+            if is_promising && inherited.merge(node, lines) {
                 unknown = inherited.unknown_substance(lines);
             }
         }
+        // Being nearest does not make a version a parent: it may be the only one, on another branch.
+        let telling =
+            inherited.origins.iter().zip(lines).filter(|(_, line)| likeness::is_distinctive(line));
+        let writers: BTreeSet<u32> =
+            telling.filter_map(|(origin, _)| Some(origin.as_ref()?.version)).collect();
+        inherited.parents = writers.into_iter().map(|version| version as usize).collect();
         inherited
     }
 }
@@ -299,23 +311,16 @@ impl Inherited {
         unknown.map(|(line, _)| likeness::substance(line)).collect()
     }
 
-    fn take(
-        &mut self,
-        number: usize,
-        node: &Node,
-        sources: &reflow::Sources,
-        lines: impl Iterator<Item = usize>,
-    ) {
+    fn take(&mut self, node: &Node, sources: &reflow::Sources, lines: impl Iterator<Item = usize>) {
         for line in lines {
             self.origins[line] = node.origin_of(sources[line].clone());
             self.known[line] = true;
         }
-        self.parents.push(number);
     }
 
     /// Takes the runs of unknown lines that `node` has too, if they are long or stand in the same
     /// surroundings. No line is taken twice, so a copy of one stays unknown.
-    fn merge(&mut self, number: usize, node: &Node, lines: &[Line]) -> bool {
+    fn merge(&mut self, node: &Node, lines: &[Line]) -> bool {
         let sources = reflow::sources(&node.lines, lines);
         let used: HashSet<Origin> = self.origins.iter().flatten().copied().collect();
         let is_offered = |line: usize| {
@@ -340,9 +345,7 @@ impl Inherited {
         };
         let runs = offered.chunk_by(|a, b| !(a + 1..*b).any(|line| lines[line].substance.len > 0));
         let taken: Vec<usize> = runs.filter(is_convincing).flatten().copied().collect();
-        if !taken.is_empty() {
-            self.take(number, node, &sources, taken.iter().copied());
-        }
+        self.take(node, &sources, taken.iter().copied());
         !taken.is_empty()
     }
 }
