@@ -1,0 +1,106 @@
+//! Keeps the manual true. `UPDATE_DOCS=1 cargo test` rewrites the generated pages.
+
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use crate::support::{Project, Server, assert_has, column};
+
+fn file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+#[track_caller]
+fn assert_generated(name: &str, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(file(name), text).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(file(name)).unwrap() == text,
+        "{name} is stale; run `UPDATE_DOCS=1 cargo test`"
+    );
+}
+
+fn commands(project: &Project) -> Vec<String> {
+    let help = project.out(&["--help"]);
+    let listed = Regex::new(r"(?m)^  ([a-z]+)  ").unwrap();
+    listed
+        .captures_iter(&help)
+        .map(|found| found[1].to_owned())
+        .filter(|command| command != "help")
+        .collect()
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = std::fs::read_dir(file("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .filter(|page| page.extension().is_some_and(|end| end == "md"))
+        .chain([file("README.md"), file(".cursor/rules/session_trace.mdc")]);
+    pages.map(|page| (page.clone(), std::fs::read_to_string(page).unwrap())).collect()
+}
+
+#[test]
+fn the_command_reference_is_the_help() {
+    let project = Project::without_git();
+    let mut text = String::from(
+        "# Commands\n\nGenerated from `tracer help` by `UPDATE_DOCS=1 cargo test`.\n\n",
+    );
+    text += "Exit status: 0 done, 1 failed (or `--check` found something), 2 wrong usage. Results go to stdout, and\neverything else to stderr.\n";
+    for command in commands(&project) {
+        let help = project.out(&["help", &command]);
+        assert_has(&help, "Example");
+        let lines: Vec<&str> = help.lines().map(str::trim_end).collect();
+        text += &format!("\n## {command}\n\n```text\n{}\n```\n", lines.join("\n"));
+    }
+    assert_generated("docs/commands.md", &text);
+    assert_has(&project.out(&["completions", "zsh"]), "--files-only");
+}
+
+#[test]
+fn the_schema_is_that_of_the_trace_type() {
+    let schema = schemars::schema_for!(tracer_store::trace::Trace);
+    assert_generated("docs/trace.schema.json", &format!("{:#}\n", schema.as_value()));
+}
+
+#[test]
+fn every_command_flag_tool_and_link_in_the_manual_exists() {
+    let project = Project::without_git();
+    let (commands, tools) = (
+        commands(&project),
+        column(
+            &Server::start(&project).request("tools/list", serde_json::json!({}))["result"]["tools"],
+            "name",
+        ),
+    );
+    let [used, flag, tool, link] = [
+        r"(?m)(?:`|^\$? ?|\| )tracer ([a-z]+)([^`\n#|]*)",
+        r" (--[a-z-]+)",
+        r"`([a-z]+_trace)`",
+        r"\]\(([^)#:]+)[)#]",
+    ]
+    .map(|pattern| Regex::new(pattern).unwrap());
+    for (page, text) in pages() {
+        // Outside code, a line may simply begin with the product's name.
+        let code: String = text
+            .split("```")
+            .enumerate()
+            .map(|(part, text)| {
+                if part % 2 == 1 {
+                    text.into()
+                } else {
+                    text.replace('\n', " ").replace("| tracer", "")
+                }
+            })
+            .collect();
+        for found in used.captures_iter(&code).filter(|found| &found[1] != "help") {
+            assert!(commands.contains(&found[1].into()), "{}: {}", page.display(), &found[0]);
+            flag.captures_iter(&found[2])
+                .for_each(|flag| assert_has(&project.out(&["help", &found[1]]), &flag[1]));
+        }
+        tool.captures_iter(&text)
+            .for_each(|found| assert!(tools.contains(&found[1].into()), "{}", &found[1]));
+        link.captures_iter(&text).for_each(|found| {
+            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1])
+        });
+    }
+}

@@ -1,0 +1,105 @@
+use serde_json::{Value, json};
+
+use crate::support::{Project, Server, column};
+
+struct Claude {
+    project: Project,
+    server: Server,
+    calls: u32,
+}
+
+impl Claude {
+    fn new(project: &Project) -> Self {
+        Self { project: project.clone(), server: Server::start(project), calls: 0 }
+    }
+
+    fn event(&self, name: &str, mut fields: Value) {
+        fields["hook_event_name"] = name.into();
+        fields["session_id"] = "s1".into();
+        fields["cwd"] = json!(self.project.at("src").root);
+        fields["transcript_path"] = json!(self.project.home.join("s1.jsonl"));
+        // Cursor's variables leak into a Claude Code that runs in its terminal.
+        self.project.at("../home").with("CURSOR_VERSION", "3").hook(fields.to_string());
+    }
+
+    fn used(&mut self, tool: &str, input: Value, response: Value) {
+        self.calls += 1;
+        self.event("PostToolUse", json!({ "tool_name": tool, "tool_input": input, "tool_response": response, "tool_use_id": self.calls.to_string() }));
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let answer = self.server.call(tool, arguments.clone());
+        // Both shapes have been seen.
+        let response = if self.calls.is_multiple_of(2) {
+            json!(answer.to_string())
+        } else {
+            json!([{ "type": "text", "text": answer.to_string() }])
+        };
+        self.used(&format!("mcp__cursor-session-tracer__{tool}"), arguments, response);
+        answer
+    }
+}
+
+#[test]
+fn observes_a_session() {
+    let project = Project::new();
+    project.write("a.py", "x = 1\nif x:\n\ty = 2\n\tz = 3\n");
+    let mut claude = Claude::new(&project);
+    claude.event("UserPromptSubmit", json!({ "prompt": "Go" }));
+    let id = claude.call("start_trace", json!({ "task_description": "t" }))["session_id"].take();
+    claude.call("append_trace", json!({ "session_id": id, "type": "file_modify", "reason": "patched", "files_modified": ["a.py"] }));
+    project.replace("a.py", "\tz = 3", "\ty = 2");
+    let patch = json!({ "structuredPatch": [{ "newStart": 2, "lines": [" if x:", "   y = 2", "-  z = 3", "+  y = 2"] }] });
+    claude.used(
+        "Edit",
+        json!({ "file_path": project.path("a.py"), "old_string": "z = 3", "new_string": "y = 2" }),
+        patch,
+    );
+    project.replace("a.py", "x = 1", "x = 100");
+    claude.used(
+        "Edit",
+        json!({ "file_path": project.path("a.py"), "old_string": "1", "new_string": "100" }),
+        json!({}),
+    );
+    claude.event("PostToolUseFailure", json!({ "tool_name": "Bash", "tool_input": { "command": "pytest" }, "error": "Exit code 1" }));
+    claude.call("end_trace", json!({ "session_id": id, "outcome": "completed" }));
+
+    assert_eq!(crate::why::owners(&project, "a.py"), ["patched", "none", "none", "patched"]);
+    assert_eq!(column(&project.json(&["audit"])["findings"], "kind"), ["failing_at_end"]);
+    assert_eq!(project.lines_in(".cursor/hook-logs")[0]["server"], "cursor-session-tracer");
+}
+
+#[test]
+fn counts_usage_from_the_transcript() {
+    let project = Project::new();
+    let mut claude = Claude::new(&project);
+    let prompt = json!({ "type": "user", "message": { "content": "Go" } });
+    let result = json!({ "type": "user", "message": { "content": [{ "type": "tool_result" }] } });
+    let reply = |id: &str, output: u64| {
+        let usage = json!({ "input_tokens": 1, "cache_read_input_tokens": 90, "cache_creation_input_tokens": 9, "output_tokens": output });
+        json!({ "type": "assistant", "message": { "id": id, "model": "claude-x", "usage": usage } })
+    };
+    let mut lines = vec![
+        prompt.clone(),
+        reply("before tracer", 999),
+        prompt.clone(),
+        reply("m1", 1),
+        reply("m1", 20),
+        result,
+        reply("m2", 5),
+    ];
+    let id = claude.call("start_trace", json!({ "task_description": "t" }))["session_id"].take();
+    let stop = |lines: &[Value]| {
+        project.write(
+            "../home/s1.jsonl",
+            lines.iter().map(|line| format!("{line}\n")).collect::<String>(),
+        );
+        claude.event("Stop", json!({}));
+        let stats = &project.trace(id.as_str().unwrap())["session"]["cursor_stats"];
+        json!([stats["model"], stats["tokens_in"], stats["tokens_out"]])
+    };
+    assert_eq!(stop(&lines), json!(["claude-x", 200, 25]));
+    assert_eq!(stop(&lines), json!(["claude-x", 200, 25]));
+    lines.extend([reply("m2", 5), reply("late", 3), prompt, reply("m3", 2)]);
+    assert_eq!(stop(&lines), json!(["claude-x", 400, 30]));
+}

@@ -1,0 +1,7 @@
+mod audit_log;
+mod claude;
+mod harmless;
+mod join;
+mod journal;
+mod privacy;
+mod usage;

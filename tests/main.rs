@@ -1,0 +1,18 @@
+//! Drives the real executable, with real git, in sealed temporary folders.
+
+// Helpers outside `#[test]` functions fail by panicking too.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod audit;
+mod demo;
+mod docs;
+mod doctor;
+mod hook;
+mod recall;
+mod rm;
+mod search;
+mod server;
+mod setup;
+mod support;
+mod views;
+mod why;

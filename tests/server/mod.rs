@@ -1,0 +1,4 @@
+mod durability;
+mod protocol;
+mod tools;
+mod workspace;

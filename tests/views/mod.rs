@@ -1,0 +1,3 @@
+mod ls;
+mod mermaid;
+mod render;

@@ -1,0 +1,70 @@
+//! Each language's way of naming a place is tested beside the parser.
+
+use serde_json::Value;
+
+use super::answers::shop;
+use crate::support::{Project, assert_has, column, utf16};
+
+const TRACEBACK: &str = r#"Traceback (most recent call last):
+  File "/usr/lib/python3.11/runpy.py", line 88, in _run_code
+  File "/srv/app/shop/pay.py", line 1, in <module>
+    import http
+  File "/srv/app/shop/pay.py", line 5, in pay
+    for _ in range(3):
+  File "/srv/app/shop/pay.py", line 5, in pay
+    for _ in range(3):
+TimeoutError: timed out
+"#;
+
+fn frames(project: &Project, flags: &[&str], input: impl AsRef<[u8]>) -> Value {
+    serde_json::from_str::<Value>(
+        &project.pipe(&[&["why", "-", "--json"], flags].concat(), input).ok(),
+    )
+    .unwrap()["frames"]
+        .take()
+}
+
+#[test]
+fn explains_each_frame_that_an_agent_wrote() {
+    let project = shop();
+    let text = project.pipe(&["why", "-"], TRACEBACK).ok();
+    [
+        "shop/pay.py:1 1 import http No record;",
+        "reason: Retry three times",
+        "write 1 of the 2 frames",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&text, part));
+    assert_eq!(
+        column(&frames(&project, &[], utf16(&TRACEBACK.replace('\n', "\r\n"))), "line"),
+        ["1", "5"]
+    );
+    project
+        .pipe(&["why", "-"], "Segmentation fault")
+        .fails(1, "names no line in a file of this project");
+}
+
+#[test]
+fn a_line_that_has_moved_since_the_deployment_is_not_explained_as_another() {
+    let project = shop();
+    project.replace("shop/pay.py", "import http\n", "import http\nimport os\n");
+    let moved = &frames(&project, &[], TRACEBACK)[1];
+    assert_has(moved["problem"].as_str().unwrap(), "pass --rev");
+    assert_eq!(moved["ranges"], serde_json::json!([]));
+    assert_eq!(
+        frames(&project, &["--rev", "HEAD"], TRACEBACK)[1]["ranges"][0]["step_id"],
+        "step_002"
+    );
+}
+
+#[test]
+fn a_guess_is_marked_and_a_tie_is_not_broken() {
+    let project = shop();
+    assert_has(
+        &project.pipe(&["why", "-"], "at /opt/retry.py:1").ok(),
+        "matched by the file's name alone",
+    );
+    project.write("jobs/retry.py", "TRIES = 9\n");
+    assert_has(&project.pipe(&["why", "-"], "at /opt/retry.py:1").ok(), "it could be any of");
+    assert_eq!(frames(&project.at("shop"), &[], "retry.py:1:5: error")[0]["path"], "shop/retry.py");
+}
