@@ -1,0 +1,89 @@
+"""Builds the stores that the benchmarks run on.
+
+Sessions are recorded through the real binary. A large store then repeats them under new ids, days and folders,
+because recording 10,000 takes too long.
+"""
+
+import datetime
+import random
+from pathlib import Path
+
+from editor import Chat, Server, commit, git
+
+# The file that `why` is asked about. So many sessions edit it, each with a commit of its own.
+ASKED = "shop/checkout.py"
+SESSIONS_ON_ASKED = 30
+TEMPLATES = 50
+VOCABULARY = (
+    "retry timeout gateway token cache order refund invoice session queue schema index client header request "
+    "because rejected instead keeps avoids the of a for when with so that must never only each"
+)
+WORDS = VOCABULARY.split()
+
+
+def sentence(dice: random.Random, length: int) -> str:
+    return " ".join(dice.choices(WORDS, k=length))
+
+
+def code(dice: random.Random, lines: int) -> list[str]:
+    def line() -> str:
+        name = "_".join(dice.choices(WORDS, k=2))
+        return f"    {name}_{dice.randrange(10**6)} = load({dice.choice(WORDS)}, {dice.randrange(100)})\n"
+
+    return [dice.choice([line(), line(), line(), line(), "\n", "    return result\n"]) for _ in range(lines)]
+
+
+def record_session(chat: Chat, dice: random.Random, paths: list[str]) -> None:
+    chat.prompt(sentence(dice, 30))
+    chat.start(sentence(dice, 8), paths)
+    for path in paths:
+        chat.step(sentence(dice, 25), type="decision", read=[path])
+        chat.step(sentence(dice, 20), modified=[path])
+        lines = (chat.workspace / path).read_text().splitlines(True)
+        for _ in range(2):
+            at = dice.randrange(len(lines))
+            lines[at : at + 5] = code(dice, 5)
+        chat.write(path, "".join(lines))
+    chat.shell("pytest -q")
+    chat.step(sentence(dice, 10), type="checkpoint")
+    chat.end()
+    chat.stop(40_000, 900)
+
+
+def record(tracer: str, root: Path, groups: list[list[str]], seed: int) -> None:
+    """Makes a repository with one session and one commit for each group of files."""
+    dice = random.Random(seed)
+    root.mkdir(parents=True, exist_ok=True)
+    git(root, "init", "-q")
+    for path in sorted({path for group in groups for path in group}):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text("".join(code(dice, 500)))
+    commit(root, "base")
+    server = Server([tracer, "mcp"], root)
+    for group in groups:
+        record_session(Chat(tracer, root, server), dice, group)
+        commit(root, "change")
+    server.close()
+
+
+def build(tracer: str, root: Path, sessions: int, on_asked: int = SESSIONS_ON_ASKED) -> None:
+    """A store of so many sessions, each of 7 steps and 3 edits of 500-line files."""
+    record(tracer, root, [[ASKED, "shop/cart.py", "shop/tax.py"]] * on_asked, seed=1)
+    source = root.with_name("templates")
+    if not source.exists():
+        record(tracer, source, [[f"PART/{(number + k) % 20}.py" for k in range(3)] for number in range(TEMPLATES)], 2)
+    journals = [file.read_text() for file in (source / ".cursor/traces/journal").glob("*.jsonl")]
+    templates = [
+        (file, file.read_text(), next(journal for journal in journals if file.parent.name in journal))
+        for file in sorted(source.glob(".cursor/traces/2*/*/*.json"))
+    ]
+    store, today = root / ".cursor/traces", datetime.datetime.now(datetime.timezone.utc).date()
+    for number in range(sessions - on_asked):
+        file, trace, journal = templates[number % TEMPLATES]
+        day, session = today - datetime.timedelta(days=1 + number // 30), f"{number:08x}"
+        for old, new in ((file.parent.name, session), ("PART/", f"part{number // TEMPLATES}/"), (str(today), str(day))):
+            trace, journal = trace.replace(old, new), journal.replace(old, new)
+        folder = store / day.strftime("%Y%m%d") / session
+        folder.mkdir(parents=True)
+        (folder / file.name).write_text(trace)
+        (store / "journal" / f"{session}{session}.jsonl").write_text(journal)
