@@ -99,7 +99,7 @@ fn finds_untested_and_failing_work() {
         chat.shell("./verify all", true);
     });
     project
-        .write(".cursor/tracer.json", r#"{ "test_commands": ["./verify"], "token_budget": 1000 }"#);
+        .write(".cursor/tracer.json", r#"{ "test_commands": ["./verify"], "token_budget": 1e3 }"#);
     assert_eq!(findings(&project), ["warning over_budget"]);
 }
 

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import stores
-from editor import ENV, Chat, Server
+from editor import ENV, Chat, Server, commit, git
 
 # Does something once, and returns how many seconds the part that counts took.
 Work = Callable[[], float]
@@ -114,6 +114,12 @@ def questions(tracer: str, small: Path, large: Path, busy: Path) -> None:
     grep = process(large, "grep", "-r", "gateway", "--exclude-dir=cache", ".cursor/traces")
     compare("`why FILE`, 1,000 sessions", process(small, *why), "`git blame FILE`", process(small, *blame), 3, 50)
     compare("the same, 300 of them on FILE", process(busy, *why), "`git blame FILE`", process(busy, *blame), 3, 20)
+    squashed = small.parent / "squashed"
+    if not squashed.exists():
+        shutil.copytree(small, squashed)
+        git(squashed, "checkout", "-q", "--orphan", "squashed")
+        commit(squashed, "all in one")
+    compare("the same, 30 in one commit", process(squashed, *why), "`git blame FILE`", process(squashed, *blame), 3, 50)
     compare("`why FILE`, 10,000 sessions", process(large, *why), "itself at 1,000", process(small, *why), 2, 50)
     compare(
         "`ls`, 10,000 sessions", process(large, tracer, "ls"), "itself at 1,000", process(small, tracer, "ls"), 2, 50

@@ -23,13 +23,13 @@ fn width() -> usize {
 }
 
 pub fn show(write: impl FnOnce(&mut Page)) -> io::Result<()> {
-    let mut page = Page::new(width());
+    let coloured = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
+    let mut page = Page::new(width(), coloured);
     write(&mut page);
-    let text = page.into_text();
-    // Stripping in one go spares a pipe one write for each styled word.
-    match anstream::stdout().current_choice() {
-        anstream::ColorChoice::Never => raw(&anstream::adapter::strip_str(&text).to_string()),
-        _ => anstream::stdout().write_all(text.as_bytes()),
+    if coloured {
+        anstream::stdout().write_all(page.into_text().as_bytes())
+    } else {
+        raw(&page.into_text())
     }
 }
 
@@ -55,7 +55,7 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 
 /// Messages are not wrapped, so that a path or a command in one can be copied and searched for.
 fn say(style: anstyle::Style, label: &str, message: &str) {
-    let mut page = Page::new(usize::MAX / 2);
+    let mut page = Page::new(usize::MAX / 2, true);
     page.line(&[(style, label), (PLAIN, message)]);
     let _ = anstream::stderr().write_all(page.into_text().as_bytes());
 }

@@ -135,7 +135,7 @@ pub fn registered(config: &Config, host: Host) -> (Vec<Vec<String>>, Vec<&'stati
 /// What makes Cursor ignore the whole of `hooks.json`, without a word on the screen.
 pub fn faults(file: &Value) -> Vec<String> {
     let mut faults = Vec::new();
-    if file["version"].as_u64().unwrap_or(0) == 0 {
+    if !is_counting_number(&file["version"]) {
         faults.push("\"version\" must be 1".to_owned());
     }
     for (event, entries) in file[SECTION].as_object().into_iter().flatten() {
@@ -155,6 +155,11 @@ pub fn faults(file: &Value) -> Vec<String> {
         }
     }
     faults
+}
+
+/// JavaScript does not tell `1.0` from `1`.
+fn is_counting_number(value: &Value) -> bool {
+    value.as_f64().is_some_and(|number| number >= 1.0 && number.fract() == 0.0)
 }
 
 fn fault(entry: &Value) -> Option<&'static str> {
@@ -177,9 +182,7 @@ fn fault(entry: &Value) -> Option<&'static str> {
         ),
         (is_wrong("failClosed", Value::is_boolean), "has a failClosed that is not true or false"),
         (
-            is_wrong("loop_limit", |limit| {
-                limit.is_null() || limit.as_u64().is_some_and(|limit| limit > 0)
-            }),
+            is_wrong("loop_limit", |limit| limit.is_null() || is_counting_number(limit)),
             "has a loop_limit that is not a number above 0",
         ),
     ];

@@ -27,9 +27,13 @@ pub fn is_unsafe(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 /// Spells out what a terminal would act on. Line breaks stay.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    if !text.contains(|letter| is_unsafe(letter) && letter != '\n') {
+    if is_printable_ascii(text) || !text.contains(|letter| is_unsafe(letter) && letter != '\n') {
         return text.into();
     }
     let mut spelt = String::new();
@@ -49,6 +53,9 @@ pub fn one_line(text: &str) -> String {
 
 /// At most `columns` of one line, ending in `…` if it was cut.
 pub fn fitted(text: &str, columns: usize) -> String {
+    if text.len() <= columns && is_printable_ascii(text) {
+        return text.into();
+    }
     let text = safe(text).replace('\n', " ");
     if text.width() <= columns {
         return text;
@@ -89,11 +96,12 @@ pub type Span<'a> = (Style, &'a str);
 pub struct Page {
     text: String,
     pub width: usize,
+    coloured: bool,
 }
 
 impl Page {
-    pub fn new(width: usize) -> Self {
-        Self { text: String::new(), width }
+    pub fn new(width: usize, coloured: bool) -> Self {
+        Self { text: String::new(), width, coloured }
     }
 
     pub fn into_text(self) -> String {
@@ -130,11 +138,11 @@ impl Page {
         let used = columns(first).max(rest.width());
         let options = textwrap::Options::new(self.width.saturating_sub(used).max(NARROWEST))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let text = styled(spans);
+        let text = self.styled(spans);
         // A style that runs past the end of a line is closed there and opened again after the margin.
         let mut open = String::new();
         for (number, line) in textwrap::wrap(text.trim_end(), options).iter().enumerate() {
-            let margin = if number == 0 { styled(first) } else { styled(&[(DIM, rest)]) };
+            let margin = if number == 0 { self.styled(first) } else { self.styled(&[(DIM, rest)]) };
             let line = [&open, &**line].concat();
             let since_reset = line.rsplit(RESET).next().unwrap_or_default();
             let sequences =
@@ -145,22 +153,25 @@ impl Page {
         }
     }
 
+    fn styled(&self, spans: &[Span]) -> String {
+        let mut text = String::new();
+        for (style, part) in spans.iter().filter(|(_, part)| !part.is_empty()) {
+            match self.coloured {
+                true => text += &format!("{style}{}{style:#}", safe(part)),
+                false => text.push_str(&safe(part)),
+            }
+        }
+        text
+    }
+
     /// One line that is cut to the width and not wrapped, for tables and source code.
     pub fn row(&mut self, cells: &[Span], last: Span) {
         let used = columns(cells);
         let cut = fitted(last.1, self.width.saturating_sub(used).max(NARROWEST));
-        let _ = writeln!(self.text, "{}{}", styled(cells), styled(&[(last.0, &cut)]));
+        let _ = writeln!(self.text, "{}{}", self.styled(cells), self.styled(&[(last.0, &cut)]));
     }
 }
 
 fn columns(spans: &[Span]) -> usize {
     spans.iter().map(|(_, text)| safe(text).width()).sum()
-}
-
-fn styled(spans: &[Span]) -> String {
-    let mut text = String::new();
-    for (style, part) in spans.iter().filter(|(_, part)| !part.is_empty()) {
-        let _ = write!(text, "{style}{}{style:#}", safe(part));
-    }
-    text
 }

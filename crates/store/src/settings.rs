@@ -91,7 +91,11 @@ impl Settings {
             "prompts" => self.prompts = read(value, "true or false")?,
             "thoughts" => self.thoughts = read(value, "true or false")?,
             "test_commands" => self.test_commands = read(value, "a list of strings")?,
-            "token_budget" => self.token_budget = read(value, "a whole number")?,
+            "token_budget" if value.is_null() => {}
+            "token_budget" => {
+                self.token_budget =
+                    Some(json::whole_amount(&value).ok_or("must be a whole number")?)
+            }
             "prices" => {
                 self.prices = read(value, r#"like {"model": {"input": 3, "output": 15}}"#)?;
             }

@@ -16,7 +16,14 @@ impl Timestamp {
     /// Reads RFC 3339. A missing zone means UTC, and a missing time of day means midnight.
     pub fn parse(text: &str) -> Option<Self> {
         let read = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
-        let text = text.trim();
+        let mut text = text.trim().to_owned();
+        // `+0200`, as strftime writes a zone.
+        if let [.., b':', _, _, b'+' | b'-', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] =
+            text.as_bytes()
+        {
+            text.insert(text.len() - 2, ':');
+        }
+        let text = &*text;
         let moment = read(text).or_else(|| {
             ["Z", ":00Z", "T00:00:00Z"].iter().find_map(|end| read(&[text, end].concat()))
         })?;
@@ -84,5 +91,22 @@ impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
         Self::parse(&text).ok_or_else(|| serde::de::Error::custom("not an RFC 3339 time"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Timestamp;
+
+    #[test]
+    fn reads_the_usual_spellings() {
+        for text in [
+            "2026-05-09T14:32:00Z",
+            "2026-05-09 14:32",
+            "2026-05-09T16:32:00+02:00",
+            "2026-05-09T16:32:00+0200",
+        ] {
+            assert_eq!(Timestamp::parse(text).unwrap().to_seconds(), "2026-05-09T14:32:00Z");
+        }
     }
 }

@@ -50,10 +50,10 @@ pub struct Subject<'a> {
     pub repository: Option<&'a mut Repository>,
 }
 
-pub type Edits = Vec<(Change, Edit)>;
+type Edits = Vec<(Change, Edit)>;
 
 impl Archive<'_> {
-    pub(super) fn edits_of(&self, path: &str) -> Result<Edits> {
+    fn edits_of(&self, path: &str) -> Result<Edits> {
         let sql = "SELECT session, step, at, source, offset, was_read FROM changes WHERE path = ? AND has_lines";
         let changes = self.rows(sql, [path], |row| {
             Ok(Change {
@@ -77,29 +77,46 @@ impl Archive<'_> {
         Ok(changes.into_iter().filter_map(load).collect())
     }
 
-    pub(super) fn attribute(
+    /// `blame` waits for git, which runs meanwhile. It seldom changes the answer, so the work is
+    /// done without it, and done again if it knows the file by another name.
+    pub(super) fn attribute<'b>(
         &self,
         mut subject: Subject,
-        mut edits: Edits,
-        blame: &Blame,
+        blame: &dyn Fn() -> &'b Blame,
     ) -> Result<Attribution> {
+        let attribution = self.attribute_as(&mut subject, BTreeSet::new(), blame)?;
         let top = subject
             .repository
             .as_ref()
             .map(|repository| repository.top.clone())
             .unwrap_or_default();
-        let stored = |name: &str| self.workspace.stored_path(&top.join(name).to_string_lossy());
-        let mut names = vec![subject.path.to_owned()];
-        let committed_names: BTreeSet<&str> =
-            blame.commits().iter().map(|commit| &*commit.file).collect();
-        for name in committed_names.into_iter().map(stored).filter(|name| name != subject.path) {
-            edits.extend(self.edits_of(&name)?);
-            names.push(name);
+        let committed: BTreeSet<&str> =
+            blame().commits().iter().map(|commit| &*commit.file).collect();
+        let stored = committed
+            .iter()
+            .map(|name| self.workspace.stored_path(&top.join(name).to_string_lossy()));
+        let former: BTreeSet<String> = stored.filter(|name| name != subject.path).collect();
+        if former.iter().all(|name| attribution.names.contains(name)) {
+            return Ok(attribution);
         }
-        self.add_renamed(&mut subject, &mut names, &mut edits)?;
+        self.attribute_as(&mut subject, former, blame)
+    }
+
+    fn attribute_as<'b>(
+        &self,
+        subject: &mut Subject,
+        former: BTreeSet<String>,
+        blame: &dyn Fn() -> &'b Blame,
+    ) -> Result<Attribution> {
+        let mut names: Vec<String> = [subject.path.to_owned()].into_iter().chain(former).collect();
+        let mut edits = Edits::new();
+        for name in &names {
+            edits.extend(self.edits_of(name)?);
+        }
+        self.add_renamed(subject, &mut names, &mut edits)?;
         edits.sort_by_key(|(change, _)| change.at);
         if let Some(commit) = subject.commit {
-            edits.truncate(made_before(&edits, commit, blame));
+            edits.truncate(made_before(&edits, commit, blame()));
         }
 
         let (mut lineage, mut changes) = (Lineage::default(), Vec::new());
@@ -110,7 +127,7 @@ impl Archive<'_> {
             // An agent renames a file by writing it anew, which does not make its lines new.
             if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
                 let former = repository.and_then(|repository| {
-                    self.before_rename(repository, &edit, &lines, &names, blame)
+                    self.before_rename(repository, &edit, &lines, &names, blame())
                 });
                 let created = former.is_none() && seen_names.len() == 1;
                 lineage.add(Version { lines, hunks: None, created }, || former);
@@ -133,13 +150,13 @@ impl Archive<'_> {
     }
 
     /// The file as it was committed before an edit: empty if it was new, `None` if that is unknown.
-    fn before_edit(
+    fn before_edit<'b>(
         &self,
         repository: Option<&mut Repository>,
         change: &Change,
         edit: &Edit,
         is_small: bool,
-        blame: &Blame,
+        blame: &dyn Fn() -> &'b Blame,
     ) -> Option<Vec<Line>> {
         // Cursor reads a file before it edits one.
         let if_new = || {
@@ -151,7 +168,7 @@ impl Archive<'_> {
             None if repository.has(head) => if_new(),
             // A squash or a rebase has taken that commit away, and an older one must do.
             None => {
-                let older = blame
+                let older = blame()
                     .commits()
                     .into_iter()
                     .find(|commit| commit.time < change.at.0 / 1_000_000);

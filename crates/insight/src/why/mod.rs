@@ -10,6 +10,7 @@ mod reflow;
 mod repository;
 mod stack;
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -137,26 +138,25 @@ impl Archive<'_> {
         let to_blame = repository.as_ref().filter(|_| !question.without_commits);
         let to_blame = to_blame
             .and_then(|repository| Some((repository.git.clone(), repository.name_of(&file)?)));
-        let (blame, image, edits) = std::thread::scope(|scope| {
-            let blame = to_blame.map(|(git, name)| {
-                let commit = commit.as_deref();
-                scope.spawn(move || git.blame(&name, commit).ok())
-            });
-            let (image, edits) = (Image::of(&source), self.edits_of(path));
-            (blame.and_then(|blame| blame.join().ok()?), image, edits)
+        let asked_commit = commit.clone();
+        let blaming = to_blame.map(|(git, name)| {
+            std::thread::spawn(move || git.blame(&name, asked_commit.as_deref()).ok())
         });
-        let (tracked, blame) = (blame.is_some(), blame.unwrap_or_default());
+        let (blamed, no_blame) = (LazyCell::new(|| blaming?.join().ok()?), Blame::default());
+        let blame = || blamed.as_ref().unwrap_or(&no_blame);
+        let image = Image::of(&source);
         let subject = Subject {
             path,
             lines: &image.0,
             commit: commit.as_deref(),
             repository: repository.as_mut(),
         };
-        let attribution = self.attribute(subject, edits?, &blame)?;
+        let attribution = self.attribute(subject, &blame)?;
+        let tracked = blamed.is_some();
         let has_unknown = asked.clone().any(|line| attribution.writers[line - 1].is_none());
         let candidates =
             if has_unknown { self.candidates(&attribution.names)? } else { Vec::new() };
-        let ranges = self.ranges(asked, &attribution, &candidates, &blame)?;
+        let ranges = self.ranges(asked, &attribution, &candidates, blame())?;
         Ok(Explanation { path: path.clone(), revision: commit, ranges, candidates, tracked, lines })
     }
 
