@@ -87,6 +87,26 @@ pub fn report(error: &anyhow::Error) {
     }
 }
 
+/// Shows a bar on a terminal, from the moment that the work turns out to be long.
+pub fn with_progress<T>(label: &'static str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) -> T {
+    const LONG: usize = 100;
+    let style = indicatif::ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}");
+    let bar = indicatif::ProgressBar::no_length()
+        .with_message(label)
+        .with_style(style.unwrap_or(indicatif::ProgressStyle::default_bar()));
+    let result = work(&|done, total| match total {
+        ..LONG => {}
+        // git's own progress comes next.
+        _ if done + 1 == total => bar.finish_and_clear(),
+        _ => {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    });
+    bar.finish_and_clear();
+    result
+}
+
 /// `None` where there is nobody to ask.
 pub fn confirm(question: &str) -> Option<bool> {
     let input = Some(io::stdin()).filter(IsTerminal::is_terminal)?;

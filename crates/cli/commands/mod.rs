@@ -8,7 +8,10 @@ pub mod hook;
 mod init;
 mod ls;
 mod mcp;
+mod pull;
+mod push;
 mod render;
+mod review;
 mod rm;
 mod search;
 mod uninstall;
@@ -44,6 +47,9 @@ pub enum Command {
     Audit(audit::Args),
     Why(why::Args),
     Search(search::Args),
+    Review(review::Args),
+    Push(push::Args),
+    Pull(pull::Args),
     Rm(rm::Args),
     Uninstall(uninstall::Args),
     Completions(completions::Args),
@@ -72,6 +78,9 @@ impl Command {
             Self::Audit(args) => audit::run(&workspace()?, args),
             Self::Why(args) => why::run(&workspace()?, args),
             Self::Search(args) => search::run(&workspace()?, args),
+            Self::Review(args) => review::run(&workspace()?, args),
+            Self::Push(args) => push::run(&workspace()?, args),
+            Self::Pull(args) => pull::run(&workspace()?, args),
             Self::Rm(args) => rm::run(&workspace()?, args),
             Self::Uninstall(args) => uninstall::run(&workspace()?, args),
             Self::Completions(args) => completions::run(args),
@@ -110,4 +119,16 @@ impl SessionArgs {
         crate::ui::warn_unreadable(if hidden.is_empty() { &timeline.unreadable } else { &hidden });
         Ok((target, timeline))
     }
+}
+
+/// What cannot be read may be just what would have changed the answer, so it is named.
+fn ask<T>(
+    workspace: &Workspace,
+    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
+) -> Result<T> {
+    let (answer, unreadable) = Archive::ask(workspace, Freshness::Quick, |archive| {
+        Ok((question(archive)?, archive.unreadable()?))
+    })?;
+    crate::ui::warn_unreadable(&unreadable);
+    Ok(answer)
 }

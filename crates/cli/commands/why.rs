@@ -1,10 +1,11 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
+use tracer_insight::location;
 use tracer_insight::why::Question;
-use tracer_insight::{Archive, Freshness, location};
 use tracer_store::{Workspace, limits, text};
 
+use super::ask;
 use crate::{ui, values};
 
 /// Show the decision behind a line of code, a file, or the frames of a stack trace
@@ -61,16 +62,4 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     } else {
         ui::show(|page| tracer_render::why::stack(page, &stack, args.verbose))
     }?)
-}
-
-/// What cannot be read may be just what would have explained the line, so it is named.
-fn ask<T>(
-    workspace: &Workspace,
-    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
-) -> Result<T> {
-    let (answer, unreadable) = Archive::ask(workspace, Freshness::Quick, |archive| {
-        Ok((question(archive)?, archive.unreadable()?))
-    })?;
-    ui::warn_unreadable(&unreadable);
-    Ok(answer)
 }

@@ -1,15 +1,19 @@
-//! The only code that runs git. No call takes `index.lock` or reaches the network, and no path or
-//! revision from outside can become an option.
+//! The only code that runs git. No call takes the user's `index.lock`, and no path or revision
+//! from outside can become an option.
 
 mod blame;
+mod changes;
 mod objects;
+mod remote;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 pub use blame::{Blame, Commit};
+pub use changes::{Authored, Change};
 pub use objects::Objects;
+pub use remote::{RemoteRef, TreeEdit, TreeFile};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -54,13 +58,21 @@ impl Git {
 
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command().args(arguments).output().map_err(Error::Missing)?;
-        if !output.status.success() {
-            return Err(Error::Failed {
-                command: arguments.first().copied().unwrap_or_default().into(),
-                message: String::from_utf8_lossy(&output.stderr).trim().into(),
-            });
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        answer(arguments.first().copied().unwrap_or_default(), &output, &[0])
+    }
+
+    /// Runs a command that reads `input`. `codes` are the exit codes that mean it has answered.
+    fn feed(&self, command: &mut Command, input: &[u8], codes: &[i32]) -> Result<String> {
+        let verb = command.get_args().nth(2).unwrap_or_default().to_string_lossy().into_owned();
+        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(Error::Missing)?;
+        let stdin = child.stdin.take();
+        // git answers as it reads, so both ends must be served at once.
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            child.wait_with_output()
+        });
+        answer(&verb, &output.map_err(Error::Missing)?, codes)
     }
 
     /// The branch and the commit that are checked out, or `None` outside a repository.
@@ -116,4 +128,14 @@ impl Git {
         arguments.extend(["commit", "-q", "-m", message]);
         self.run(&arguments).map(drop)
     }
+}
+
+fn answer(command: &str, output: &Output, codes: &[i32]) -> Result<String> {
+    if output.status.code().is_some_and(|code| codes.contains(&code)) {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    let message =
+        if said.trim().is_empty() { output.status.to_string() } else { said.trim().into() };
+    Err(Error::Failed { command: command.into(), message })
 }

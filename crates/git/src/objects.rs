@@ -22,6 +22,10 @@ impl Objects {
         self.object(commit, &format!(":./{path}"), " blob", max_size)
     }
 
+    pub fn blob(&mut self, id: &str, max_size: u64) -> Option<Vec<u8>> {
+        self.object(id, "", " blob", max_size)
+    }
+
     /// False for a commit that was pruned, or that is in another clone only.
     pub fn has(&mut self, commit: &str) -> bool {
         self.object(commit, "", " commit", u64::MAX).is_some()

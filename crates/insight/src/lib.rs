@@ -12,6 +12,7 @@ mod passage;
 mod path_set;
 pub mod recall;
 mod removal;
+pub mod review;
 pub mod search;
 mod select;
 mod session;

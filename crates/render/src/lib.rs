@@ -9,6 +9,7 @@ pub mod follow;
 pub mod listing;
 pub mod mermaid;
 pub mod page;
+pub mod review;
 pub mod search;
 pub mod session;
 mod tree;

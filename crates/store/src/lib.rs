@@ -15,6 +15,7 @@ mod layout;
 pub mod limits;
 mod lock;
 pub mod paths;
+pub mod received;
 mod recorder;
 mod redact;
 mod settings;

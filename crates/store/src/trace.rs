@@ -188,7 +188,7 @@ impl Trace {
         Self::parse(path, &read_text(path)?)
     }
 
-    pub(crate) fn parse(path: &Path, json: &str) -> Result<Self> {
+    pub fn parse(path: &Path, json: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             format: Option<Value>,

@@ -37,15 +37,15 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(kind: &'static str, severity: Severity, message: String) -> Self {
+    pub(crate) fn new(kind: &'static str, severity: Severity, message: String) -> Self {
         Self { kind, severity, message, path: None, step_id: None }
     }
 
-    fn on_file(self, path: &str) -> Self {
+    pub(crate) fn on_file(self, path: &str) -> Self {
         Self { path: Some(path.into()), ..self }
     }
 
-    fn on_step(self, step_id: &str) -> Self {
+    pub(crate) fn on_step(self, step_id: &str) -> Self {
         Self { step_id: Some(step_id.into()), ..self }
     }
 }

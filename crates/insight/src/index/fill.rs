@@ -128,7 +128,7 @@ impl Archive<'_> {
         };
         let json = serde_json::to_string(&summary).unwrap_or_default();
         self.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
             params![
                 source,
                 id,
@@ -137,6 +137,7 @@ impl Archive<'_> {
                 started.0,
                 until.0,
                 summary.state(),
+                header.git.as_ref().and_then(|git| git.branch.as_ref()),
                 json
             ],
         )

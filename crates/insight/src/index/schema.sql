@@ -8,10 +8,11 @@ CREATE TABLE folders (name TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROW
 -- One row for each trace file, and for each journal with untraced changes.
 CREATE TABLE sessions (
   source TEXT PRIMARY KEY, id TEXT NOT NULL, folder TEXT NOT NULL, untraced INTEGER NOT NULL,
-  started INTEGER NOT NULL, until INTEGER NOT NULL, state TEXT NOT NULL,
+  started INTEGER NOT NULL, until INTEGER NOT NULL, state TEXT NOT NULL, branch TEXT,
   file_count INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL
 );
 CREATE INDEX sessions_by_id ON sessions (id);
+CREATE INDEX sessions_by_branch ON sessions (branch, until);
 CREATE INDEX sessions_by_start ON sessions (started, source);
 
 -- The paths that a trace lists.

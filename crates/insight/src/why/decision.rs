@@ -83,7 +83,7 @@ impl Decision {
 }
 
 impl Archive<'_> {
-    pub(super) fn decision_of(&self, change: &Change, names: &[String]) -> Result<Decision> {
+    pub(crate) fn decision_of(&self, change: &Change, names: &[String]) -> Result<Decision> {
         if let Some((session, step)) = self.session(&change.session).zip(change.step) {
             return Ok(Decision::of_step(&session, step, names));
         }

@@ -50,12 +50,13 @@ pub struct Subject<'a> {
     pub repository: Option<&'a mut Repository>,
 }
 
-type Edits = Vec<(Change, Edit)>;
+pub type Edits = Vec<(Change, Edit)>;
 
 impl Archive<'_> {
-    fn edits_of(&self, path: &str) -> Result<Edits> {
-        let sql = "SELECT session, step, at, source, offset, was_read FROM changes WHERE path = ? AND has_lines";
-        let changes = self.rows(sql, [path], |row| {
+    /// The recorded changes of a file: those with fingerprints, or else the others.
+    pub(crate) fn changes_of(&self, path: &str, has_lines: bool) -> Result<Vec<Change>> {
+        let sql = "SELECT session, step, at, source, offset, was_read FROM changes WHERE path = ? AND has_lines = ?";
+        self.rows(sql, (path, has_lines), |row| {
             Ok(Change {
                 session: row.get(0)?,
                 step: row.get::<_, Option<u32>>(1)?.map(|step| step as usize),
@@ -64,7 +65,11 @@ impl Archive<'_> {
                 offset: row.get::<_, i64>(4)?.cast_unsigned(),
                 was_read: row.get(5)?,
             })
-        })?;
+        })
+    }
+
+    pub(crate) fn edits_of(&self, path: &str) -> Result<Edits> {
+        let changes = self.changes_of(path, true)?;
         let load =
             |change: Change| match Journal::read_at(&self.file(&change.source), change.offset)?
                 .action
@@ -79,7 +84,7 @@ impl Archive<'_> {
 
     /// `blame` waits for git, which runs meanwhile. It seldom changes the answer, so the work is
     /// done without it, and done again if it knows the file by another name.
-    pub(super) fn attribute<'b>(
+    pub(crate) fn attribute<'b>(
         &self,
         mut subject: Subject,
         blame: &dyn Fn() -> &'b Blame,
@@ -102,7 +107,8 @@ impl Archive<'_> {
         self.attribute_as(&mut subject, former, blame)
     }
 
-    fn attribute_as<'b>(
+    /// `former` are names that the file is known to have had.
+    pub(crate) fn attribute_as<'b>(
         &self,
         subject: &mut Subject,
         former: BTreeSet<String>,

@@ -1,13 +1,13 @@
 //! From lines of code to the decisions behind them.
 
 mod decision;
-mod diff;
+pub(crate) mod diff;
 mod frames;
-mod history;
-mod likeness;
+pub(crate) mod history;
+pub(crate) mod likeness;
 mod lineage;
 mod reflow;
-mod repository;
+pub(crate) mod repository;
 mod stack;
 
 use std::cell::LazyCell;

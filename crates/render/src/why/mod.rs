@@ -44,7 +44,7 @@ fn at_revision(explanation: &Explanation) -> String {
         .unwrap_or_default()
 }
 
-fn short_id(commit: &str) -> &str {
+pub(crate) fn short_id(commit: &str) -> &str {
     commit.get(..8).unwrap_or(commit)
 }
 

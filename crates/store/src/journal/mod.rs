@@ -103,7 +103,7 @@ fn for_each_line(path: &Path, mut visit: impl FnMut(u64, &[u8])) -> Result<()> {
 }
 
 /// `None` for a blank line.
-fn parse_line(line: &[u8]) -> Option<Result<Record, &'static str>> {
+pub fn parse_line(line: &[u8]) -> Option<Result<Record, &'static str>> {
     const NEWER: &str = "has a newer format; upgrade tracer";
     let text = crate::text::decode(line);
     if text.trim().is_empty() {

@@ -1,0 +1,140 @@
+use anyhow::Result;
+use tracer_insight::listing::Filter;
+use tracer_insight::{Archive, Timeline};
+use tracer_render::page::{BOLD, PLAIN, one_line, safe};
+use tracer_share::{Bundle, Pushed, REF, Remote};
+use tracer_store::text::count;
+use tracer_store::{SessionId, Workspace};
+
+use crate::failure::failure;
+use crate::ui;
+
+/// Share sessions through the repository's remote, under refs/tracer/sessions
+///
+/// Text is redacted again, and files that git ignores are left out.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer push --dry-run\n  tracer push\n  tracer push --withdraw a1b2c3d4"
+)]
+pub struct Args {
+    /// The sessions to send [default: those that explain the current branch]
+    #[arg(value_name = "SESSION")]
+    sessions: Vec<String>,
+    /// Send every session
+    #[arg(long, conflicts_with = "sessions")]
+    all: bool,
+    /// Choose the sessions against this base, as `review` does
+    #[arg(long, value_name = "BASE[..HEAD]", conflicts_with_all = ["sessions", "all"])]
+    base: Option<String>,
+    /// A remote's name or URL [default: origin]
+    #[arg(long)]
+    remote: Option<String>,
+    /// Also send prompts and the agent's thoughts
+    #[arg(long)]
+    with_prompts: bool,
+    /// Take these sessions, by their whole ids, off the remote instead
+    #[arg(long, requires = "sessions", conflicts_with = "with_prompts")]
+    withdraw: bool,
+    /// Print every byte that would leave the machine, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let remote = Remote::find(workspace, args.remote.as_deref())?;
+    if args.withdraw {
+        return withdraw(&remote, args);
+    }
+    let timelines = super::ask(workspace, |archive| chosen(archive, args))?;
+    if timelines.is_empty() {
+        ui::note(
+            "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
+        );
+        return Ok(());
+    }
+    let bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
+    let pushed = ui::with_progress("Preparing", |progress| {
+        tracer_share::push(&remote, &bundles, args.dry_run, progress)
+    })?;
+    ui::show(|page| {
+        for bundle in bundles.iter().filter(|bundle| pushed.sent.contains(&bundle.id)) {
+            page.row(
+                &[(BOLD, bundle.id.as_str()), (PLAIN, "  ")],
+                (PLAIN, &one_line(&bundle.task)),
+            );
+        }
+    })?;
+    if args.dry_run {
+        show_edits(&pushed)?;
+    }
+    pushed
+        .skipped
+        .iter()
+        .for_each(|skipped| ui::warn(&format!("skipped {}: {}", skipped.name, skipped.problem)));
+    let (verb, prompts) = (
+        if args.dry_run { "Would push" } else { "Pushed" },
+        if args.with_prompts { "with" } else { "without" },
+    );
+    match pushed.sent.len() {
+        0 if !pushed.skipped.is_empty() && !args.sessions.is_empty() => {
+            return Err(failure("nothing was pushed", "see the warnings above"));
+        }
+        0 => ui::note("The remote is up to date."),
+        sent => ui::note(&format!(
+            "{verb} {} to {REF}, {prompts} prompts and thoughts.",
+            count(sent, "session")
+        )),
+    }
+    Ok(())
+}
+
+fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline>> {
+    if !args.sessions.is_empty() {
+        return args
+            .sessions
+            .iter()
+            .map(|given| archive.timeline(&archive.select(given)?))
+            .collect();
+    }
+    let ids: std::collections::BTreeSet<String> = match args.all {
+        true => archive
+            .list(&Filter::default())?
+            .sessions
+            .into_iter()
+            .map(|session| session.session_id)
+            .collect(),
+        false => archive
+            .review(args.base.as_deref(), false)?
+            .sessions
+            .into_iter()
+            .map(|task| task.session_id)
+            .collect(),
+    };
+    ids.iter().filter_map(|id| archive.timeline_of(id).transpose()).collect()
+}
+
+fn show_edits(pushed: &Pushed) -> Result<()> {
+    for (path, bytes) in &pushed.edits {
+        let text = bytes.as_deref().map_or("(removed)\n".into(), String::from_utf8_lossy);
+        ui::raw(&safe(&format!("\n==> {path} <==\n{text}")))?;
+    }
+    Ok(())
+}
+
+fn withdraw(remote: &Remote, args: &Args) -> Result<()> {
+    let parse = |given: &String| {
+        given.parse().map_err(|_| {
+            failure(format!("{given:?} is not a whole session id"), "give its 8 hex digits")
+        })
+    };
+    let ids: Vec<SessionId> = args.sessions.iter().map(parse).collect::<Result<_>>()?;
+    let pushed = tracer_share::withdraw(remote, &ids, args.dry_run)?;
+    if args.dry_run {
+        return show_edits(&pushed);
+    }
+    ui::note(&format!(
+        "Withdrew {}. The history of {REF} still has it, and so does whoever pulled it.",
+        count(pushed.sent.len(), "session")
+    ));
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! One ref on a remote, read and extended without the work tree, the index, a branch, a hook or
+//! git's configuration. This is the only code that reaches the network.
+
+use std::io::{self, IsTerminal};
+use std::process::Stdio;
+
+use crate::{Error, Git, Result};
+
+pub struct RemoteRef {
+    git: Git,
+    remote: String,
+    name: &'static str,
+    /// A local ref that keeps what was fetched, so that the next fetch is small.
+    copy: String,
+}
+
+pub struct TreeFile {
+    pub path: String,
+    pub id: String,
+    /// `None` for a symlink or a submodule.
+    pub size: Option<u64>,
+}
+
+/// A path with its new bytes, or `None` to remove it.
+pub type TreeEdit = (String, Option<Vec<u8>>);
+
+impl Git {
+    pub fn remotes(&self) -> Result<Vec<String>> {
+        Ok(self.run(&["remote"])?.lines().map(Into::into).collect())
+    }
+
+    pub fn remote_ref(&self, remote: &str, name: &'static str) -> RemoteRef {
+        let plain: String = remote
+            .chars()
+            .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' })
+            .take(100)
+            .collect();
+        // A URL may hold a password, which has no place in a ref's name.
+        let key = if remote.contains([':', '@']) { "url" } else { &plain };
+        RemoteRef {
+            git: self.clone(),
+            remote: remote.into(),
+            name,
+            copy: format!("refs/tracer/remotes/{key}"),
+        }
+    }
+
+    pub fn tree(&self, commit: &str) -> Result<Vec<TreeFile>> {
+        let listed = self.run(&["ls-tree", "-r", "-l", "-z", "--full-tree", commit])?;
+        let file = |entry: &str| {
+            let (facts, path) = entry.split_once('\t')?;
+            let [mode, _, id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            Some(TreeFile {
+                path: path.into(),
+                id: id.into(),
+                size: size.parse().ok().filter(|_| mode.starts_with("100")),
+            })
+        };
+        Ok(listed.split_terminator('\0').filter_map(file).collect())
+    }
+
+    /// Writes a commit that is on no branch, and returns its id.
+    pub fn commit_edits(
+        &self,
+        parent: Option<&str>,
+        edits: &[TreeEdit],
+        message: &str,
+    ) -> Result<String> {
+        let nobody = || {
+            format!(
+                "tracer <tracer@example.invalid> {} +0000",
+                std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+            )
+        };
+        let committer = self.run(&["var", "GIT_COMMITTER_IDENT"]).unwrap_or_else(|_| nobody());
+        const UNSAVED: &str = "refs/tracer/unsaved";
+        let mut stream = format!(
+            "commit {UNSAVED}\nmark :1\ncommitter {}\ndata {}\n{message}\n",
+            committer.trim(),
+            message.len()
+        )
+        .into_bytes();
+        stream.extend(parent.iter().flat_map(|parent| format!("from {parent}\n").into_bytes()));
+        for (path, bytes) in edits {
+            let path = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+            match bytes {
+                Some(bytes) => stream.extend(
+                    [
+                        format!("M 100644 inline \"{path}\"\ndata {}\n", bytes.len()).as_bytes(),
+                        bytes,
+                        b"\n",
+                    ]
+                    .concat(),
+                ),
+                None => stream.extend(format!("D \"{path}\"\n").into_bytes()),
+            }
+        }
+        // A branch that is reset to nothing is never written.
+        stream.extend(format!("\nget-mark :1\nreset {UNSAVED}\n\ndone\n").into_bytes());
+        Ok(self
+            .feed(self.command().args(["fast-import", "--quiet", "--done"]), &stream, &[0])?
+            .trim()
+            .into())
+    }
+}
+
+impl RemoteRef {
+    /// On a terminal, git shows its own progress and may ask for credentials.
+    fn talk(&self, verb: &str, options: &[&str], refspec: &str) -> Result<String> {
+        let mut command = self.git.command();
+        command.env_remove("GIT_TERMINAL_PROMPT").envs(
+            std::env::var_os("GIT_TERMINAL_PROMPT").map(|value| ("GIT_TERMINAL_PROMPT", value)),
+        );
+        command.args(["-c", "gc.auto=0", "-c", "maintenance.auto=false", verb]).args(options);
+        if io::stderr().is_terminal() && verb != "ls-remote" {
+            command.arg("--progress").stderr(Stdio::inherit());
+        }
+        let output =
+            command.args(["--", &self.remote, refspec]).output().map_err(Error::Missing)?;
+        crate::answer(verb, &output, &[0])
+    }
+
+    /// The commit that the ref has now, if it exists.
+    pub fn peek(&self) -> Result<Option<String>> {
+        let listed = self.talk("ls-remote", &[], self.name)?;
+        Ok(listed
+            .lines()
+            .find_map(|line| line.strip_suffix(self.name)?.strip_suffix('\t'))
+            .map(Into::into))
+    }
+
+    /// Fetches the ref, even if its history was rewritten, and returns its commit.
+    pub fn fetch(&self) -> Result<Option<String>> {
+        let Some(tip) = self.peek()? else { return Ok(None) };
+        if self.git.resolve(&self.copy).is_ok_and(|fetched| fetched == tip) {
+            return Ok(Some(tip));
+        }
+        let options = [
+            "--quiet",
+            "--no-tags",
+            "--no-prune",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--refmap=",
+            "--no-filter",
+        ];
+        self.talk("fetch", &options, &format!("+{}:{}", self.name, self.copy))?;
+        self.git.resolve(&self.copy).map(Some)
+    }
+
+    /// Never with force. A pre-push hook is for branches, and may run a whole test suite.
+    pub fn push(&self, commit: &str) -> Result<()> {
+        let options = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+        self.talk("push", &options, &format!("{commit}:{}", self.name)).map(drop)
+    }
+}

@@ -1,0 +1,162 @@
+//! Which commits are under review, and which sessions worked on them.
+
+use std::collections::{BTreeSet, HashSet};
+
+use tracer_git::Git;
+use tracer_store::Timestamp;
+
+use crate::{Archive, Error, Result, Session};
+
+const DEFAULT_BASES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/heads/main",
+    "refs/heads/master",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+];
+const UNSHALLOW: &str = "run `git fetch --unshallow`, and fetch the base branch; on GitHub Actions, set `fetch-depth: 0`";
+
+pub struct Branch {
+    /// What the base was called.
+    pub against: String,
+    /// The merge base.
+    pub base: String,
+    /// `None` for the work tree.
+    pub head: Option<String>,
+    /// The branches that are at the head, and those that are at the base's tip, without remotes.
+    names: BTreeSet<String>,
+    base_names: BTreeSet<String>,
+    /// The base, and those after it.
+    commits: HashSet<String>,
+    /// No work for the branch is taken to be older, unless it names one of the commits.
+    pub since: Timestamp,
+}
+
+fn short(name: &str) -> &str {
+    name.strip_prefix("refs/heads/")
+        .or_else(|| Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1))
+        .unwrap_or(name)
+}
+
+impl Branch {
+    /// `range` is `BASE`, `BASE..HEAD` or `BASE...HEAD`. All three compare with the merge base.
+    pub fn find(git: &Git, range: Option<&str>) -> Result<Self> {
+        let (given, head) = match range
+            .and_then(|range| range.split_once("...").or(range.split_once("..")))
+        {
+            Some((base, head)) => (Some(base), Some(if head.is_empty() { "HEAD" } else { head })),
+            None => (range, None),
+        };
+        let branches = git.branches().map_err(|error| match error {
+            tracer_git::Error::Failed { .. } => Error::question(
+                "this folder is in no git repository",
+                "a review compares commits; run it in one",
+            ),
+            missing => missing.into(),
+        })?;
+        let refused = |problem: String, hint: &str| match git.is_shallow() {
+            true => Error::question(format!("{problem}, and this clone is shallow"), UNSHALLOW),
+            false => Error::question(problem, hint),
+        };
+        let (against, base_tip) = match given.filter(|given| !given.is_empty()) {
+            Some(name) => {
+                let unknown = |_| {
+                    refused(
+                        format!("git knows no base called {name:?}"),
+                        &format!("run `git fetch`, or try origin/{name}"),
+                    )
+                };
+                (name.to_owned(), git.resolve(name).map_err(unknown)?)
+            }
+            None => {
+                let found = DEFAULT_BASES
+                    .iter()
+                    .find_map(|default| branches.iter().find(|(name, _)| name == default));
+                let (name, tip) = found.ok_or_else(|| {
+                    refused(
+                        "there is no origin/HEAD, main or master to compare with".into(),
+                        "name the base, as in `tracer review develop`",
+                    )
+                })?;
+                (
+                    name.trim_start_matches("refs/heads/")
+                        .trim_start_matches("refs/remotes/")
+                        .into(),
+                    tip.clone(),
+                )
+            }
+        };
+        let tip = git.resolve(head.unwrap_or("HEAD"))?;
+        let base =
+            if tip == base_tip { Some(tip.clone()) } else { git.merge_base(&base_tip, &tip) };
+        // In a clone of depth 1, the default branch is whatever was cloned, and the review would be empty.
+        let base = base.filter(|base| *base != tip || range.is_some() || !git.is_shallow());
+        let base = base.ok_or_else(|| {
+            refused(
+                format!("no merge base with {against} can be found"),
+                "name a base that the branch grew from",
+            )
+        })?;
+        let commits = git.commits_from(&base, &tip)?;
+        let at = |commit: &str| {
+            branches
+                .iter()
+                .filter(|(_, id)| id == commit)
+                .map(|(name, _)| short(name).to_owned())
+                .collect()
+        };
+        let since = commits
+            .iter()
+            .map(|(_, time)| time.saturating_mul(1_000_000))
+            .min()
+            .unwrap_or_default();
+        Ok(Self {
+            names: at(&tip),
+            base_names: at(&base_tip),
+            against,
+            base,
+            head: head.map(|_| tip),
+            commits: commits.into_iter().map(|(id, _)| id).collect(),
+            since: Timestamp(since),
+        })
+    }
+
+    pub fn has_commit(&self, commit: Option<&String>) -> bool {
+        commit.is_some_and(|commit| self.commits.contains(commit))
+    }
+
+    /// Whether a session may have worked on this branch, perhaps before it had its name.
+    pub fn may_include(&self, session: &Session) -> bool {
+        let git = session.header().git.clone().unwrap_or_default();
+        let is_near = git
+            .branch
+            .is_none_or(|name| self.names.contains(&name) || self.base_names.contains(&name));
+        is_near
+            && (self.has_commit(git.commit.as_ref()) || session.last_declared() >= Some(self.since))
+    }
+
+    /// The sessions that were started on this branch, whether or not anything of theirs is left.
+    pub fn sessions(&self, archive: &Archive) -> Result<BTreeSet<String>> {
+        let mut ids = BTreeSet::new();
+        for name in &self.names {
+            let sql = "SELECT id FROM sessions WHERE branch = ? AND until >= ?";
+            // The default branch has had its name for ever, so there only the commit tells.
+            let is_own = |session: &Session| match session
+                .header()
+                .git
+                .as_ref()
+                .and_then(|git| git.commit.as_ref())
+            {
+                commit if self.base_names.contains(name) => self.has_commit(commit),
+                _ => self.may_include(session),
+            };
+            let found = archive.column::<String>(sql, (name, self.since.0))?;
+            ids.extend(
+                found
+                    .into_iter()
+                    .filter(|id| archive.session(id).is_some_and(|session| is_own(&session))),
+            );
+        }
+        Ok(ids)
+    }
+}

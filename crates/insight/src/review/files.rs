@@ -1,0 +1,184 @@
+//! The files of a diff, with their text before and after.
+
+use std::ops::Range;
+use std::path::Path;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+use serde::Serialize;
+use tracer_git::{Change, Git};
+use tracer_store::fingerprint::{Image, Line};
+use tracer_store::{Store, disk, limits, paths, text};
+
+use super::branch::Branch;
+use crate::Result;
+use crate::why::likeness::Contents;
+use crate::why::repository::Repository;
+
+const LOCK_FILES: &[&str] = &[
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "go.sum",
+    "go.work.sum",
+    "packages.lock.json",
+    "Package.resolved",
+    ".terraform.lock.hcl",
+];
+const LOCK_ENDINGS: &[&str] = &["lock", "lockb", "lockfile"];
+/// Every deleted file is compared with every new one, so there must not be too many pairs.
+const RENAME_PAIRS: usize = 250_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+#[derive(Default)]
+pub struct Text {
+    pub lines: Vec<String>,
+    pub image: Vec<Line>,
+}
+
+pub struct ChangedFile {
+    pub path: String,
+    pub old_path: Option<String>,
+    pub status: Status,
+    /// Binary, very large, a symlink or a submodule. Both texts are empty then.
+    pub binary: bool,
+    pub generated: bool,
+    pub old: Text,
+    pub new: Text,
+}
+
+impl Text {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let text = text::decode_source(bytes).filter(|_| bytes.len() <= limits::SOURCE_FILE.max)?;
+        Some(Self { lines: text.lines().map(Into::into).collect(), image: Image::of(&text).0 })
+    }
+}
+
+/// A file at the head of the branch.
+pub fn read_head(
+    root: &Path,
+    repository: &mut Repository,
+    branch: &Branch,
+    path: &str,
+) -> Option<Vec<u8>> {
+    match &branch.head {
+        Some(head) => repository.read(head, &root.join(path)),
+        None => disk::read(&root.join(path), &limits::PAYLOAD).ok(),
+    }
+}
+
+pub fn changed(
+    root: &Path,
+    repository: &mut Repository,
+    branch: &Branch,
+) -> Result<Vec<ChangedFile>> {
+    let git = Git::at(root);
+    let changes = git.changes(&branch.base, branch.head.as_deref())?;
+    let mut files: Vec<ChangedFile> =
+        changes.into_iter().filter_map(|change| load(root, repository, branch, change)).collect();
+    pair_renames(&mut files);
+    let generated = git.generated(files.iter().map(|file| &*file.path))?;
+    for file in &mut files {
+        let is_lock = LOCK_FILES.contains(&paths::file_name(&file.path))
+            || LOCK_ENDINGS.contains(&&*paths::extension(&file.path));
+        file.generated = is_lock || generated.contains(&file.path);
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
+}
+
+/// `None` for a file that has not really changed.
+fn load(
+    root: &Path,
+    repository: &mut Repository,
+    branch: &Branch,
+    change: Change,
+) -> Option<ChangedFile> {
+    let Change { old_path, new_path, mode_changed, is_special } = change;
+    let status = match (&old_path, &new_path) {
+        (None, _) => Status::Added,
+        (_, None) => Status::Deleted,
+        (old, new) if old == new => Status::Modified,
+        _ => Status::Renamed,
+    };
+    let path = new_path.clone().or(old_path.clone()).filter(|path| !Store::owns(path))?;
+    let (before, after) = match is_special {
+        true => (None, None),
+        false => (
+            old_path
+                .as_ref()
+                .map_or(Some(Vec::new()), |old| repository.read(&branch.base, &root.join(old))),
+            new_path.map_or(Some(Vec::new()), |new| read_head(root, repository, branch, &new)),
+        ),
+    };
+    let texts = before.as_deref().and_then(Text::of).zip(after.as_deref().and_then(Text::of));
+    // A work tree's line ends may differ from the repository's by configuration alone.
+    let has_same_lines =
+        branch.head.is_none() && texts.as_ref().is_some_and(|(old, new)| old.lines == new.lines);
+    if status == Status::Modified
+        && !mode_changed
+        && (has_same_lines || (before.is_some() && before == after))
+    {
+        return None;
+    }
+    let (binary, (old, new)) = (texts.is_none(), texts.unwrap_or_default());
+    Some(ChangedFile {
+        path,
+        old_path: old_path.filter(|_| status == Status::Renamed),
+        status,
+        binary,
+        generated: false,
+        old,
+        new,
+    })
+}
+
+/// git does not see the rename of a file whose new name is still untracked.
+fn pair_renames(files: &mut Vec<ChangedFile>) {
+    let with = |status: Status| {
+        (0..files.len()).filter(|place| files[*place].status == status).collect::<Vec<_>>()
+    };
+    let (deleted, added) = (with(Status::Deleted), with(Status::Added));
+    if deleted.is_empty() || deleted.len() * added.len() > RENAME_PAIRS {
+        return;
+    }
+    let mut added: Vec<(usize, Contents)> =
+        added.into_iter().map(|place| (place, Contents::of(&files[place].new.image))).collect();
+    for gone in deleted.into_iter().rev() {
+        let contents = Contents::of(&files[gone].old.image);
+        let similar = (0..added.len()).filter(|candidate| added[*candidate].1.resembles(&contents));
+        let Some(best) = similar.min_by_key(|candidate| added[*candidate].1.distance(&contents))
+        else {
+            continue;
+        };
+        let (old_path, old) =
+            (std::mem::take(&mut files[gone].path), std::mem::take(&mut files[gone].old));
+        let renamed = &mut files[added.swap_remove(best).0];
+        (renamed.status, renamed.old_path, renamed.old) = (Status::Renamed, Some(old_path), old);
+    }
+    files.retain(|file| !file.path.is_empty());
+}
+
+impl ChangedFile {
+    /// The old and the new lines of each hunk, counted from 0.
+    pub fn hunks(&self) -> Vec<(Range<usize>, Range<usize>)> {
+        let mut input = InternedInput::default();
+        input.update_before(self.old.lines.iter().map(String::as_str));
+        input.update_after(self.new.lines.iter().map(String::as_str));
+        let mut diff = Diff::compute(Algorithm::Myers, &input);
+        diff.postprocess_lines(&input);
+        let wide = |lines: Range<u32>| lines.start as usize..lines.end as usize;
+        diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        [&self.path].into_iter().chain(&self.old_path).cloned().collect()
+    }
+}

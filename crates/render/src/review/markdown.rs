@@ -1,0 +1,215 @@
+//! A review as one comment on a pull request.
+
+use std::fmt::Write;
+
+use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
+use tracer_store::text::{count, excerpt};
+
+use super::{
+    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
+    needs_attention, place,
+};
+use crate::mermaid;
+use crate::page::{one_line, safe};
+
+/// By this a workflow finds its own comment again.
+const MARKER: &str = "<!-- tracer-review -->";
+/// GitHub takes 65,536 characters. The rest is for the closing tags and notes.
+const MAX_BYTES: usize = 63_000;
+const LIST_BYTES: usize = 8_000;
+const GRAPH_BYTES: usize = 10_000;
+const GRAPH_STEPS: usize = 40;
+const TEXT_CHARS: usize = 600;
+const DIFF_LINES: usize = 40;
+const PIECES_NAMED: usize = 30;
+
+/// Stored text as inert text, both in Markdown and inside HTML. GitHub finds mentions, references
+/// and links after it has decoded entities, so those are also broken by a space of no width.
+fn inert(text: &str) -> String {
+    let text: Vec<char> = safe(&excerpt(&one_line(text), TEXT_CHARS)).chars().collect();
+    let mut inert = String::new();
+    for (at, &letter) in text.iter().enumerate() {
+        let (before, next) = (&text[..at], text.get(at + 1).copied().unwrap_or(' '));
+        let follows = |word: &str| {
+            before.len() >= word.len()
+                && before[before.len() - word.len()..]
+                    .iter()
+                    .zip(word.chars())
+                    .all(|(a, b)| a.eq_ignore_ascii_case(&b))
+        };
+        let is_within_word =
+            before.last().is_some_and(|last| last.is_alphanumeric()) && next.is_alphanumeric();
+        let is_plain = !letter.is_ascii_punctuation()
+            || (",.'\"/-:;?%()=+".contains(letter)
+                && before.iter().any(|earlier| earlier.is_alphabetic()))
+            || (letter == '_' && is_within_word);
+        let _ = if is_plain {
+            write!(inert, "{letter}")
+        } else {
+            write!(inert, "&#{};", u32::from(letter))
+        };
+        let is_live = matches!((letter, next), ('@' | '#' | '$', _) | (':', '/' | 'a'..='z'))
+            || (letter == '-' && follows("gh"))
+            || (letter == '.' && follows("www"));
+        inert.push_str(if is_live { "&#8203;" } else { "" });
+    }
+    inert
+}
+
+/// Adds whole blocks while they fit, and returns how many did not.
+fn add_fitting(
+    text: &mut String,
+    limit: usize,
+    blocks: impl ExactSizeIterator<Item = String>,
+) -> usize {
+    let total = blocks.len();
+    let fits = |block: &String| {
+        let fits = text.len() + block.len() <= limit;
+        text.push_str(if fits { block } else { "" });
+        fits
+    };
+    total - blocks.take_while(fits).count()
+}
+
+fn list(text: &mut String, title: &str, items: impl ExactSizeIterator<Item = String>) {
+    if items.len() > 0 {
+        let _ = write!(text, "\n**{title}**\n\n");
+        let limit = text.len() + LIST_BYTES;
+        let left_out = add_fitting(text, limit, items);
+        let _ = if left_out > 0 { writeln!(text, "- and {left_out} more") } else { Ok(()) };
+    }
+}
+
+pub fn comment(review: &Review) -> String {
+    let mut text = format!(
+        "{MARKER}\n## tracer: {}\n\nComparing {}",
+        headline(review),
+        inert(&compared(review))
+    );
+    let parts = [Some(breakdown(review)).filter(|parts| !parts.is_empty()), generated(review)];
+    parts.iter().flatten().for_each(|part| text += &format!(". {}", inert(part)));
+    text.push_str(if needs_attention(review) { ".\n\n### Needs attention\n" } else { ".\n" });
+    // Prompts stay out: a comment is published, and they may not have been.
+    let unexplained = |item: &Unexplained| {
+        let session = item
+            .session_id
+            .as_ref()
+            .map(|id| format!(" in session {}", inert(id)))
+            .unwrap_or_default();
+        format!("- {}{session}\n{}", inert(&place(&item.piece)), diff(&item.piece))
+    };
+    list(&mut text, UNDECLARED, review.undeclared.iter().map(unexplained));
+    list(&mut text, UNRECORDED, review.unrecorded.iter().map(unexplained));
+    let findings = review.findings.iter().map(|found| {
+        format!(
+            "- {}: {} ({})\n",
+            crate::audit::severity(&found.finding).1,
+            inert(&found.finding.message),
+            inert(&found.session_id)
+        )
+    });
+    list(&mut text, "Findings", findings);
+
+    let tasks: Vec<&Task> =
+        review.sessions.iter().filter(|task| task.state != "untraced").collect();
+    if !tasks.is_empty() {
+        let _ = write!(
+            text,
+            "\n### Decisions\n\n<details><summary>Graph</summary>\n\n```mermaid\n{}```\n\n</details>\n",
+            graph(&tasks)
+        );
+    }
+    for (number, task) in tasks.iter().enumerate() {
+        let opening = format!(
+            "\n<details><summary><b>{}</b> ({})</summary>\n\n",
+            inert(&task.task),
+            inert(&facts(task))
+        );
+        let is_open = add_fitting(&mut text, MAX_BYTES, [opening].into_iter()) == 0;
+        let left_out =
+            if is_open { add_fitting(&mut text, MAX_BYTES, steps(task)) } else { task.steps.len() };
+        text.push_str(if is_open { "</details>\n" } else { "" });
+        if left_out > 0 || !is_open {
+            let later: usize = tasks[number + 1..].iter().map(|task| task.steps.len()).sum();
+            let _ = writeln!(
+                text,
+                "\n{} left out, to fit a comment. `tracer review` shows all.",
+                count(left_out + later, "step")
+            );
+            break;
+        }
+    }
+    text
+}
+
+fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
+    task.steps.iter().map(|step| {
+        let mut text = format!(
+            "**{}** ({}) {}\n\n",
+            inert(&step.step_id),
+            inert(&step.kind),
+            inert(&step.reason)
+        );
+        for piece in step.pieces.iter().take(PIECES_NAMED) {
+            let _ = write!(text, "- {}\n{}", inert(&place(piece)), diff(piece));
+        }
+        let more = step
+            .pieces
+            .len()
+            .checked_sub(PIECES_NAMED)
+            .filter(|more| *more > 0)
+            .map(|more| format!("and {more} more"));
+        let notes = Some(&step.notes)
+            .filter(|notes| !notes.is_empty())
+            .map(|notes| format!("Notes: {notes}"));
+        [more, absence(step), notes]
+            .iter()
+            .flatten()
+            .for_each(|remark| text += &format!("- {}\n", inert(remark)));
+        text + "\n"
+    })
+}
+
+/// Inside a list item. Each line starts with its sign, so none can close the fence.
+fn diff(piece: &Piece) -> String {
+    let shown =
+        piece.diff.iter().take(DIFF_LINES).map(|line| format!("  {}\n", safe(&excerpt(line, 200))));
+    let more = if piece.diff.len() > DIFF_LINES {
+        format!("  @@ {} more @@\n", piece.diff.len() - DIFF_LINES)
+    } else {
+        String::new()
+    };
+    if piece.diff.is_empty() {
+        String::new()
+    } else {
+        format!("  ```diff\n{}{more}  ```\n", shown.collect::<String>())
+    }
+}
+
+fn graph(tasks: &[&Task]) -> String {
+    let nodes = tasks.iter().enumerate().flat_map(|(number, task)| {
+        let steps = task.steps.iter().enumerate().map(move |(place, step)| {
+            let parent =
+                step.parent.map_or(format!("t{number}"), |parent| format!("t{number}s{parent}"));
+            let (arrow, title) = if step.fate == Fate::Dropped {
+                ("-.->", format!("{} dropped", step.step_id))
+            } else {
+                ("-->", step.step_id.clone())
+            };
+            let (open, close) = if step.kind == "decision" { ("{{", "}}") } else { ("[", "]") };
+            format!(
+                "    {parent} {arrow} t{number}s{place}{open}{}{close}\n",
+                mermaid::label(&[&title, &step.reason])
+            )
+        });
+        [format!("    t{number}({})\n", mermaid::label(&[&task.task]))].into_iter().chain(steps)
+    });
+    let total: usize = tasks.iter().map(|task| 1 + task.steps.len()).sum();
+    let (mut text, shown) =
+        (String::from("flowchart TD\n"), nodes.take(GRAPH_STEPS).collect::<Vec<_>>());
+    let left_out = total - shown.len() + add_fitting(&mut text, GRAPH_BYTES, shown.into_iter());
+    if left_out > 0 {
+        let _ = writeln!(text, "    more[\"{left_out} more\"]");
+    }
+    text
+}

@@ -1,0 +1,104 @@
+//! A review, for the terminal and as a comment on a pull request. The words are shared.
+
+pub mod markdown;
+pub mod terminal;
+
+use tracer_insight::review::{Fate, Piece, Review, ReviewedStep, Task, What};
+use tracer_insight::why::Evidence;
+use tracer_store::text::{count, grouped};
+
+use crate::page::listed;
+
+const UNDECLARED: &str = "Undeclared agent edits";
+const UNRECORDED: &str = "Changes with no record";
+const FILES_NAMED: usize = 6;
+
+/// `src/a.py:3-5`, `src/b.py deleted`
+fn place(piece: &Piece) -> String {
+    let (path, start, end) = (&piece.path, piece.start.unwrap_or(1), piece.end.unwrap_or(1));
+    let place = match piece.what {
+        What::Lines if start == end => format!("{path}:{start}"),
+        What::Lines => format!("{path}:{start}-{end}"),
+        What::Removed => format!("{path}:{start}, {} removed", count(piece.weight, "line")),
+        What::Deleted => format!("{path}, deleted"),
+        What::Renamed => {
+            format!("{path}, renamed from {}", piece.old_path.as_deref().unwrap_or_default())
+        }
+        What::Binary => format!("{path}, binary"),
+        What::Layout => format!("{path}, no text changed"),
+    };
+    if piece.evidence == Evidence::Declared { place + " (declared only)" } else { place }
+}
+
+fn headline(review: &Review) -> String {
+    match review.share.changed {
+        _ if review.files.is_empty() => "Nothing has changed.".into(),
+        0 => "Only generated files have changed.".into(),
+        changed => format!(
+            "{}% of {} explained",
+            review.share.explained_percent,
+            count(changed, "changed line")
+        ),
+    }
+}
+
+fn breakdown(review: &Review) -> String {
+    let share = &review.share;
+    let parts = [
+        (share.observed, "observed"),
+        (share.declared, "declared only"),
+        (share.undeclared, "undeclared"),
+        (share.unrecorded, "with no record"),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|(lines, _)| *lines > 0)
+        .map(|(lines, what)| format!("{} {what}", grouped(*lines as u64)));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+fn compared(review: &Review) -> String {
+    let head = review.head.as_ref().map_or("the work tree", |head| crate::why::short_id(head));
+    format!(
+        "{head} against {} ({}), {}",
+        review.against,
+        crate::why::short_id(&review.base),
+        count(review.files.len(), "file")
+    )
+}
+
+fn generated(review: &Review) -> Option<String> {
+    let paths: Vec<&String> =
+        review.files.iter().filter(|file| file.generated).map(|file| &file.path).collect();
+    (!paths.is_empty())
+        .then(|| format!("Generated, and not counted: {}", listed(&paths, FILES_NAMED)))
+}
+
+fn facts(task: &Task) -> String {
+    let facts = [
+        Some(&*task.session_id),
+        Some(&*task.state),
+        task.model.as_deref(),
+        (!task.observed).then_some("no hook saw it"),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// What to say of a step that has nothing in the diff.
+fn absence(step: &ReviewedStep) -> Option<String> {
+    match step.fate {
+        Fate::Dropped => Some(format!(
+            "Dropped attempt: nothing of it is left in {}",
+            listed(&step.files, FILES_NAMED)
+        )),
+        Fate::Context if !step.files.is_empty() => Some(format!(
+            "Lists {}; no line of this diff is traced to it",
+            listed(&step.files, FILES_NAMED)
+        )),
+        _ => None,
+    }
+}
+
+fn needs_attention(review: &Review) -> bool {
+    !(review.undeclared.is_empty() && review.unrecorded.is_empty() && review.findings.is_empty())
+}

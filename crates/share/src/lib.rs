@@ -1,0 +1,60 @@
+//! Shares sessions through the repository's own remote, under one ref, with no service.
+//!
+//! The ref's tree has a folder for each session, so two people's pushes never conflict.
+
+mod layout;
+mod outgoing;
+mod pull;
+mod push;
+
+use tracer_git::{Git, RemoteRef};
+use tracer_insight::{Error, Result};
+use tracer_store::Workspace;
+
+pub use outgoing::Bundle;
+pub use pull::{Pulled, pull};
+pub use push::{Pushed, push, withdraw};
+
+pub const REF: &str = "refs/tracer/sessions";
+
+/// Something that was passed over, and why.
+#[derive(Debug)]
+pub struct Skipped {
+    pub name: String,
+    pub problem: String,
+}
+
+/// Told how many items are done, and of how many.
+pub type Progress<'a> = &'a dyn Fn(usize, usize);
+
+pub struct Remote {
+    pub name: String,
+    git: Git,
+    sessions: RemoteRef,
+}
+
+impl Remote {
+    /// The given remote, or else `origin`, or else the only one.
+    pub fn find(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
+        let git = Git::at(workspace.root());
+        let remotes = git.remotes()?;
+        let name = match (given, &remotes[..]) {
+            (Some(given), _) => given,
+            (None, [only]) => only,
+            (None, _) if remotes.iter().any(|remote| remote == "origin") => "origin",
+            (None, []) => {
+                return Err(Error::question(
+                    "this repository has no remote",
+                    "add one with `git remote add origin URL`",
+                ));
+            }
+            (None, _) => {
+                return Err(Error::question(
+                    "no remote is called origin",
+                    format!("pass --remote with one of {}", remotes.join(", ")),
+                ));
+            }
+        };
+        Ok(Self { name: name.into(), sessions: git.remote_ref(name, REF), git })
+    }
+}

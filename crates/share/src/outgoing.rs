@@ -1,0 +1,173 @@
+//! What of a session may leave the machine. It is built anew from the fields that tracer knows,
+//! so that nothing goes along by accident.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+use tracer_git::Git;
+use tracer_insight::{Error, Result, Timeline};
+use tracer_store::journal::{Action, Record};
+use tracer_store::trace::{self, FORMAT, Trace};
+use tracer_store::{Redactor, SessionId, Store, Workspace, paths};
+
+use crate::layout::CONVERSATION_DIGITS;
+
+pub struct Bundle {
+    pub id: SessionId,
+    pub task: String,
+    /// `20260509/a1b2c3d4`
+    pub(crate) folder: String,
+    pub(crate) traces: Vec<(String, Value)>,
+    pub(crate) journals: BTreeMap<String, Vec<Record>>,
+}
+
+impl Bundle {
+    /// In the order of the timelines.
+    pub fn of(
+        workspace: &Workspace,
+        timelines: &[Timeline],
+        with_prompts: bool,
+    ) -> Result<Vec<Self>> {
+        let settings = workspace.settings();
+        // A pattern that was meant to hide something may be the mistake.
+        if let Some(mistake) = settings.mistakes.first() {
+            return Err(Error::question(mistake, "nothing is shared until the settings are valid"));
+        }
+        let named: BTreeSet<&str> =
+            timelines.iter().flat_map(named_paths).filter(|path| paths::is_inside(path)).collect();
+        let ignored = Git::at(workspace.root()).ignored(&Vec::from_iter(named))?;
+        let is_shared = |path: &str| {
+            paths::is_inside(path)
+                && paths::tidy(path) == path
+                && !Store::owns(path)
+                && !ignored.contains(path)
+        };
+        let filter = Filter { redactor: settings.redactor(), with_prompts, is_shared: &is_shared };
+        timelines.iter().map(|timeline| filter.bundle(timeline)).collect()
+    }
+}
+
+fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &str> {
+    let declared = timeline
+        .session
+        .steps
+        .iter()
+        .flat_map(|step| step.file_lists())
+        .flat_map(|(_, paths)| paths);
+    let in_scope = timeline.session.parts.iter().flat_map(|part| &part.header.repo_snapshot);
+    declared
+        .chain(in_scope)
+        .map(String::as_str)
+        .chain(timeline.actions.iter().filter_map(|action| Some(action.touch()?.1)))
+}
+
+struct Filter<'a> {
+    redactor: Redactor,
+    with_prompts: bool,
+    is_shared: &'a dyn Fn(&str) -> bool,
+}
+
+impl Filter<'_> {
+    fn bundle(&self, timeline: &Timeline) -> Result<Bundle> {
+        let session = &timeline.session;
+        let id: SessionId = session.id.parse()?;
+        let day = session.parts[0].header.started().unwrap_or_default().date().replace('-', "");
+        let parts = session.parts.iter().filter(|_| !session.untraced);
+        let traces = parts.map(|part| {
+            self.trace(
+                &id,
+                Trace {
+                    format: Some(FORMAT),
+                    session: part.header.clone(),
+                    events: session.steps[part.steps.clone()].to_vec(),
+                },
+            )
+        });
+        let mut journals: BTreeMap<String, Vec<Record>> = BTreeMap::new();
+        for action in &timeline.actions {
+            let conversation = action
+                .journal
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .chars()
+                .take(CONVERSATION_DIGITS)
+                .collect();
+            if let Some(record) = self.record(action.record.clone()) {
+                journals.entry(conversation).or_default().push(record);
+            }
+        }
+        Ok(Bundle {
+            folder: format!("{day}/{id}"),
+            task: session.header().task.clone(),
+            traces: traces.collect(),
+            journals,
+            id,
+        })
+    }
+
+    fn redact<'t>(&self, texts: impl IntoIterator<Item = &'t mut String>) {
+        texts.into_iter().for_each(|text| *text = self.redactor.redact(text).into_owned());
+    }
+
+    fn trace(&self, id: &SessionId, mut trace: Trace) -> (String, Value) {
+        let header = &mut trace.session;
+        let branch = header.git.as_mut().and_then(|git| git.branch.as_mut());
+        self.redact(
+            [
+                Some(&mut header.task),
+                header.adr_id.as_mut(),
+                header.cursor_stats.model.as_mut(),
+                branch,
+            ]
+            .into_iter()
+            .flatten(),
+        );
+        (header.session_id, header.slug) = (id.to_string(), trace::slug(&header.task));
+        header.repo_snapshot.retain(|path| (self.is_shared)(path));
+        header.other_arguments.clear();
+        header.cursor_stats.declared.clear();
+        header.cursor_stats.composer_id = None;
+        for step in &mut trace.events {
+            self.redact(
+                [&mut step.reason, &mut step.notes, &mut step.kind]
+                    .into_iter()
+                    .chain(&mut step.parent_step_id)
+                    .chain(&mut step.model_override),
+            );
+            for list in [
+                &mut step.files_read,
+                &mut step.files_modified,
+                &mut step.files_created,
+                &mut step.files_deleted,
+            ] {
+                list.retain(|path| (self.is_shared)(path));
+            }
+            step.other_arguments.clear();
+        }
+        let time = trace.session.started().unwrap_or_default().clock().replace(':', "");
+        (format!("{time}_{}.json", trace.session.slug), json!(trace))
+    }
+
+    /// A prompt without its text still marks a turn, and a thought without its text names a model.
+    fn record(&self, mut record: Record) -> Option<Record> {
+        match &mut record.action {
+            Action::Prompt { text }
+            | Action::Thought { text, .. }
+            | Action::Subagent { task: text, .. } => {
+                text.take_if(|_| !self.with_prompts);
+                self.redact(text);
+            }
+            Action::Shell { command, .. } => self.redact([command]),
+            Action::Mcp { server, tool, .. } => self.redact([tool].into_iter().chain(server)),
+            Action::TurnEnd { transcript, .. } => *transcript = None,
+            Action::Read { path } | Action::Delete { path } => {
+                (self.is_shared)(path).then_some(())?
+            }
+            Action::Edit(edit) => (self.is_shared)(&edit.path).then_some(())?,
+            Action::Trace { .. } | Action::Compaction { .. } => {}
+            Action::Unknown => return None,
+        }
+        Some(record)
+    }
+}

@@ -1,0 +1,100 @@
+//! Brings the shared sessions into the store.
+
+use std::collections::{BTreeSet, HashSet};
+
+use tracer_git::{Objects, TreeFile};
+use tracer_insight::Result;
+use tracer_store::received::Merged;
+use tracer_store::{Error, SessionId, Store};
+
+use crate::layout::{self, Kind, Name};
+use crate::{Progress, Remote, Skipped};
+
+#[derive(Default)]
+pub struct Pulled {
+    /// The sessions that were new or had grown.
+    pub received: BTreeSet<SessionId>,
+    /// Those that were withdrawn from the remote and are still here.
+    pub withdrawn: Vec<SessionId>,
+    pub skipped: Vec<Skipped>,
+    /// Whether anything has ever been pushed.
+    pub has_ref: bool,
+}
+
+enum Failure {
+    /// This file is bad, or does not go with the one here.
+    Skip(String),
+    /// The store cannot be written, so the other files would fail too.
+    Stop(Error),
+}
+
+impl From<String> for Failure {
+    fn from(problem: String) -> Self {
+        Self::Skip(problem)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::Io { .. }) {
+            Self::Stop(error)
+        } else {
+            Self::Skip(error.to_string())
+        }
+    }
+}
+
+pub fn pull(remote: &Remote, store: &Store, progress: Progress) -> Result<Pulled> {
+    let Some(tip) = remote.sessions.fetch()? else { return Ok(Pulled::default()) };
+    let mut files = remote.git.tree(&tip)?;
+    // Traces first: the records of one that is refused would be joined to the wrong steps, or to none.
+    files.sort_by_key(|file| !file.path.ends_with(".json"));
+    let (mut pulled, mut refused, mut objects) =
+        (Pulled { has_ref: true, ..Pulled::default() }, HashSet::new(), remote.git.objects());
+    for (number, file) in files.iter().enumerate() {
+        progress(number, files.len());
+        let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        if refused.contains(folder) && file.path.ends_with(".jsonl") {
+            continue;
+        }
+        match receive(store, &mut objects, file, &mut pulled) {
+            Ok(()) => {}
+            Err(Failure::Stop(error)) => return Err(error.into()),
+            Err(Failure::Skip(problem)) => {
+                refused.extend(file.path.ends_with(".json").then_some(folder));
+                pulled.skipped.push(Skipped { name: file.path.clone(), problem });
+            }
+        }
+    }
+    Ok(pulled)
+}
+
+fn receive(
+    store: &Store,
+    objects: &mut Objects,
+    file: &TreeFile,
+    pulled: &mut Pulled,
+) -> Result<(), Failure> {
+    let Name { day, id, kind } = Name::parse(&file.path)?;
+    let is_new = match kind {
+        Kind::Trace(name) => {
+            match store.receive_trace(day, &id, name, &layout::read_trace(objects, file, &id)?)? {
+                Merged::Diverged => {
+                    return Err(Failure::Skip(
+                        "the session has other steps here than on the remote; yours is kept".into(),
+                    ));
+                }
+                merged => merged != Merged::Same,
+            }
+        }
+        Kind::Journal(conversation) => {
+            store.receive_records(conversation, &id, &layout::read_records(objects, file, &id)?)?
+        }
+        Kind::Withdrawn => {
+            pulled.withdrawn.extend(store.session_folder(&id).is_ok().then(|| id.clone()));
+            false
+        }
+    };
+    pulled.received.extend(is_new.then_some(id));
+    Ok(())
+}

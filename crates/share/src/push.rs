@@ -1,0 +1,158 @@
+//! Adds to the shared ref. Whoever loses a race fetches again and builds on the winner.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tracer_git::{Objects, TreeEdit, TreeFile};
+use tracer_insight::{Error, Result};
+use tracer_store::received::{self, Merged};
+use tracer_store::{SessionId, Timestamp, paths};
+
+use crate::layout::{self, WITHDRAWN};
+use crate::{Bundle, Progress, REF, Remote, Skipped};
+
+const ATTEMPTS: u64 = 12;
+
+#[derive(Default)]
+pub struct Pushed {
+    /// The sessions that were new or had grown.
+    pub sent: Vec<SessionId>,
+    /// Exactly what was sent.
+    pub edits: Vec<TreeEdit>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// The files of the ref, by the folder that holds them.
+type Tree<'a> = BTreeMap<&'a str, Vec<&'a TreeFile>>;
+
+pub fn push(
+    remote: &Remote,
+    bundles: &[Bundle],
+    dry_run: bool,
+    progress: Progress,
+) -> Result<Pushed> {
+    update(remote, "Share sessions", dry_run, |tree, objects| {
+        let mut pushed = Pushed::default();
+        for (number, bundle) in bundles.iter().enumerate() {
+            progress(number, bundles.len());
+            match additions(bundle, tree.get(&*bundle.folder).map_or(&[], Vec::as_slice), objects) {
+                Ok(edits) if edits.is_empty() => {}
+                Ok(edits) => {
+                    pushed.sent.push(bundle.id.clone());
+                    pushed.edits.extend(edits);
+                }
+                Err(problem) => {
+                    pushed.skipped.push(Skipped { name: bundle.id.to_string(), problem })
+                }
+            }
+        }
+        Ok(pushed)
+    })
+}
+
+/// Takes sessions out of the ref's tree, and marks them so that nobody's push brings them back.
+pub fn withdraw(remote: &Remote, ids: &[SessionId], dry_run: bool) -> Result<Pushed> {
+    update(remote, "Withdraw sessions", dry_run, |tree, _| {
+        let mut pushed = Pushed::default();
+        for id in ids {
+            let found = tree.iter().find(|(folder, _)| paths::file_name(folder) == id.as_str());
+            let (folder, files) = found.ok_or_else(|| {
+                Error::question(format!("{} has no session {id}", remote.name), "give its whole id")
+            })?;
+            let marker = format!("{folder}/{WITHDRAWN}");
+            if files.iter().any(|file| file.path != marker) {
+                pushed.edits.extend(
+                    files
+                        .iter()
+                        .map(|file| (file.path.clone(), None))
+                        .chain([(marker, Some(Vec::new()))]),
+                );
+                pushed.sent.push(id.clone());
+            }
+        }
+        Ok(pushed)
+    })
+}
+
+fn update(
+    remote: &Remote,
+    message: &str,
+    dry_run: bool,
+    plan: impl Fn(&Tree, &mut Objects) -> Result<Pushed>,
+) -> Result<Pushed> {
+    for attempt in 1..=ATTEMPTS {
+        let tip = remote.sessions.fetch()?;
+        let files = tip.as_ref().map(|tip| remote.git.tree(tip)).transpose()?.unwrap_or_default();
+        let mut tree = Tree::new();
+        files.iter().for_each(|file| {
+            tree.entry(file.path.rsplit_once('/').map_or("", |(folder, _)| folder))
+                .or_default()
+                .push(file)
+        });
+        let pushed = plan(&tree, &mut remote.git.objects())?;
+        if dry_run || pushed.edits.is_empty() {
+            return Ok(pushed);
+        }
+        let commit = remote.git.commit_edits(tip.as_deref(), &pushed.edits, message)?;
+        let Err(refusal) = remote.sessions.push(&commit) else { return Ok(pushed) };
+        // The winner may still be holding the ref's lock. Unequal waits keep two losers apart.
+        std::thread::sleep(Duration::from_millis(
+            attempt * (20 + Timestamp::now().0.unsigned_abs() % 60),
+        ));
+        if remote.sessions.peek()? == tip && attempt > 1 {
+            return Err(refusal.into());
+        }
+    }
+    Err(Error::question(format!("{REF} kept changing during {ATTEMPTS} attempts"), "try again"))
+}
+
+/// The files of a session that the remote lacks, or has less of.
+fn additions(
+    bundle: &Bundle,
+    there: &[&TreeFile],
+    objects: &mut Objects,
+) -> Result<Vec<TreeEdit>, String> {
+    let names = || there.iter().map(|file| paths::file_name(&file.path));
+    let named = |name: &str| there.iter().find(|file| paths::file_name(&file.path) == name);
+    if named(WITHDRAWN).is_some() {
+        return Err("it was withdrawn from this remote".into());
+    }
+    let unreadable = |problem: String| format!("the remote's copy cannot be added to: {problem}");
+    let mut edits = Vec::new();
+    for (name, trace) in &bundle.traces {
+        let name = received::same_trace(name, names().filter(|name| name.ends_with(".json")))
+            .unwrap_or(name);
+        let theirs = named(name)
+            .map(|file| layout::read_trace(objects, file, &bundle.id))
+            .transpose()
+            .map_err(unreadable)?;
+        match theirs
+            .map_or(Merged::Grown(trace.clone()), |theirs| received::merge_traces(&theirs, trace))
+        {
+            Merged::Grown(trace) => {
+                edits.push((name.to_owned(), format!("{trace:#}\n").into_bytes()))
+            }
+            Merged::Diverged => {
+                return Err(
+                    "it has other steps on the remote than here; both are kept as they are".into()
+                );
+            }
+            Merged::Same => {}
+        }
+    }
+    for (conversation, records) in &bundle.journals {
+        let name = format!("{conversation}.jsonl");
+        let theirs = named(&name)
+            .map(|file| layout::read_records(objects, file, &bundle.id))
+            .transpose()
+            .map_err(unreadable)?;
+        edits.extend(
+            received::merge_records(&theirs.unwrap_or_default(), records)
+                .map(|bytes| (name, bytes)),
+        );
+    }
+    Ok(edits
+        .into_iter()
+        .map(|(name, bytes)| (format!("{}/{name}", bundle.folder), Some(bytes)))
+        .collect())
+}
