@@ -144,3 +144,23 @@ fn work_in_progress_is_not_accused() {
         ["info", "info"]
     );
 }
+
+#[test]
+fn what_the_shell_may_explain_is_only_info() {
+    type More = fn(&Chat);
+    let cases: [(More, &str); 5] = [
+        (|chat| chat.shell("pytest && echo ok", false), "error failing_at_end"),
+        (|chat| chat.shell("npm test && npm run lint", false), "info failing_at_end"),
+        (|chat| chat.shell("git stash && pytest", false), "info failing_at_end"),
+        (|chat| chat.declare("r", &["src/Cargo.lock"]), "info unobserved_claim src/Cargo.lock"),
+        (
+            |chat| {
+                chat.write("debug.py", "a = 1\n");
+                chat.write(".cursor/plans/a.plan.md", "a\n");
+                chat.shell("rm -f debug.py", true);
+            },
+            "info undeclared_change debug.py",
+        ),
+    ];
+    cases.into_iter().for_each(|(more, expected)| assert_eq!(findings(&after(more)), [expected]));
+}

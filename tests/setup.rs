@@ -194,3 +194,18 @@ fn follows_symlinks_keeps_modes_and_quotes_its_own_path() {
         "{}\n"
     );
 }
+
+#[test]
+fn builds_on_entries_that_the_user_wrote() {
+    let mcp = r#"{"mcpServers":{"cursor-session-tracer":{"command":"tracer","args":["mcp"],"env":{"A":"1"}}}}"#;
+    let hooks = r#"{"version":1,"hooks":{"stop":[{"command":"A='b c' /old/tracer hook"}],"postToolUse":[{"command":"tracer hook","matcher":"Shell"}]}}"#;
+    let project = installed();
+    project.write(MCP, mcp);
+    project.write(HOOKS, hooks);
+    project.out(&["init"]);
+    let events = value(&project, HOOKS)["hooks"].take();
+    assert_eq!(events["stop"], json!([{ "command": "A='b c' tracer hook" }]));
+    assert_has(events["postToolUse"][1]["matcher"].as_str().unwrap(), "Write");
+    project.out(&["uninstall"]);
+    assert_eq!([project.read(MCP), project.read(HOOKS)], [mcp, hooks]);
+}

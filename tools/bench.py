@@ -128,6 +128,15 @@ def questions(tracer: str, small: Path, large: Path, busy: Path) -> None:
     compare("`search`, 10,000 sessions", process(large, tracer, "search", "gateway"), "`grep -r`", grep, 1, 15)
 
 
+def review(tracer: str, small: Path) -> None:
+    root = small.parent / "branch"
+    if not root.exists():
+        shutil.copytree(small, root)
+        stores.record_branch(tracer, root, 200)
+    diff, work = process(root, "git", "diff", "base"), process(root, tracer, "review", "base")
+    compare("`review` of 200 files, 1,000 sessions", work, "10 `git diff` + 100 ms", lambda: 10 * diff() + 0.1, 1, 15)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracer", type=Path)
@@ -150,6 +159,7 @@ def main() -> None:
         hook(tracer, empty, "empty store")
         _, memory = append(tracer, empty, 1000)
         questions(tracer, small, large, busy)
+        review(tracer, small)
         hook(tracer, large, "10,000 sessions")
         print(f"\nServer's peak memory at 1,000 steps: {memory:.1f} MiB")
         print(f"Building the index of 10,000 sessions from nothing: {indexing:.1f} s")

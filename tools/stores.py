@@ -50,7 +50,7 @@ def record_session(chat: Chat, dice: random.Random, paths: list[str]) -> None:
     chat.stop(40_000, 900)
 
 
-def record(tracer: str, root: Path, groups: list[list[str]], seed: int) -> None:
+def record(tracer: str, root: Path, groups: list[list[str]], seed: int, branch: str | None = None) -> None:
     """Makes a repository with one session and one commit for each group of files."""
     dice = random.Random(seed)
     root.mkdir(parents=True, exist_ok=True)
@@ -59,11 +59,20 @@ def record(tracer: str, root: Path, groups: list[list[str]], seed: int) -> None:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text("".join(code(dice, 500)))
     commit(root, "base")
+    if branch:
+        git(root, "branch", "base")
+        git(root, "switch", "-qc", branch)
     server = Server([tracer, "mcp"], root)
     for group in groups:
         record_session(Chat(tracer, root, server), dice, group)
         commit(root, "change")
     server.close()
+
+
+def record_branch(tracer: str, root: Path, files: int) -> None:
+    """Adds a branch, off one called `base`, on which each session changes five files."""
+    paths = [f"branch/{number}.py" for number in range(files)]
+    record(tracer, root, [paths[start : start + 5] for start in range(0, files, 5)], seed=5, branch="feature")
 
 
 def build(tracer: str, root: Path, sessions: int, on_asked: int = SESSIONS_ON_ASKED) -> None:

@@ -60,13 +60,13 @@ fn tells_errors_servers_and_plain_text() {
 #[test]
 fn verbose_adds_redacted_values() {
     let project = Project::new().with("CURSOR_MCP_AUDIT_VERBOSE", "1");
-    let arguments = json!({ "query": "Ada", "deep": [{ "API_Key": "s1" }], "held": json!({ "Authorization": "s2" }).to_string() });
+    let arguments = json!({ "query": "Ada", "deep": [{ "API_Key": "s1" }, "--password", "s4"], "held": json!({ "Authorization": "s2" }).to_string() });
     let result = json!({ "content": [{ "text": json!({ "name": "Ada", "accessToken": "s3" }).to_string() }], "long": "x".repeat(9000) });
     let line = logged(
         &project,
         json!({ "tool_input": arguments.to_string(), "result_json": result.to_string() }),
     );
-    let redacted = json!({ "query": "Ada", "deep": [{ "API_Key": "[REDACTED]" }], "held": r#"{"Authorization":"[REDACTED]"}"# });
+    let redacted = json!({ "query": "Ada", "deep": [{ "API_Key": "[REDACTED]" }, "--password", "[REDACTED]"], "held": r#"{"Authorization":"[REDACTED]"}"# });
     assert_eq!(line["tool_input"]["arguments"], redacted);
     let preview = line["result"]["preview"].as_str().unwrap();
     assert!(preview.contains("Ada") && !preview.contains("s3") && preview.len() < 600, "{preview}");

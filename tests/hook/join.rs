@@ -144,3 +144,40 @@ fn a_subagents_transcript_path_links_it_to_its_parent() {
         "[UNDECLARED] deleted old.py by a subagent",
     );
 }
+
+#[test]
+fn a_trace_made_after_the_work_answers_for_all_of_that_turn() {
+    let project = Project::new();
+    let mut chat = Chat::new(&project);
+    ["a.py", "b.py"].iter().for_each(|path| chat.write(path, "a = 1\n"));
+    chat.start("t", &[]);
+    chat.declare("r", &["a.py"]);
+    assert_eq!(chat.end("completed")["undeclared_files"], json!(["b.py"]));
+}
+
+#[test]
+fn steps_declared_in_one_go_are_all_named() {
+    let project = Project::new();
+    let mut chat = Chat::new(&project);
+    chat.start("t", &[]);
+    chat.write("a.py", "import os\n");
+    chat.write("a.py", "import os\nlimit = 3\n");
+    ["imports", "limit"].iter().for_each(|reason| chat.declare(reason, &["a.py"]));
+    assert_has(
+        &project.out(&["why", "a.py:2"]),
+        "or: step_002 also lists this file, and the edit may be its work: limit",
+    );
+}
+
+#[test]
+fn a_plan_that_lists_the_file_does_not_shift_the_steps() {
+    let project = Project::new();
+    let mut chat = Chat::new(&project);
+    chat.start("t", &[]);
+    chat.append(json!({ "type": "decision", "reason": "plan", "files_modified": ["a.py"] }));
+    for (reason, text) in [("one", "one = 1\n"), ("two", "one = 1\ntwo = 2\n")] {
+        chat.write("a.py", text);
+        chat.declare(reason, &["a.py"]);
+    }
+    assert_eq!(reasons(&project, "a.py"), ["one", "two"]);
+}

@@ -171,3 +171,38 @@ fn a_revision_is_explained_as_it_was() {
     project.run(&["why", "a.py", "--rev=--output=x"]).fails(1, "git knows no commit called");
     project.run(&["why", "b.py", "--rev", "v1"]).fails(1, "v1 has no file b.py");
 }
+
+#[test]
+fn a_revision_from_before_the_session_is_not_the_agents() {
+    let project = Project::new().with("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
+    project.write("a.py", "limit = 60\n");
+    let old = project.commit("first");
+    project.write("a.py", "limit = 30\n");
+    project.commit("second");
+    Chat::new(&project).task("a", "a.py", "limit = 60\n");
+    project.commit("third");
+    assert_eq!(
+        [&*old, "HEAD"].map(|revision| owners_in(
+            &project.json(&["why", "a.py", "--rev", revision])["ranges"]
+        )),
+        [["none"], ["a"]]
+    );
+}
+
+#[test]
+fn shared_boilerplate_is_not_a_rename() {
+    let script = |body: &str| {
+        format!("import sys\ndef main():\n    {body}\nif __name__ == '__main__':\n    main()\n")
+    };
+    let project = Project::new();
+    project.write("twin.py", script("print(1)"));
+    project.commit("base");
+    let mut chat = Chat::new(&project);
+    chat.task("scratch", "tmp.py", &script("print(1)"));
+    chat.delete("tmp.py");
+    project.write("deploy.py", script("deploy(sys.argv)"));
+    assert_eq!(
+        ["twin.py", "deploy.py"].map(|path| super::owners(&project, path)),
+        [["none"; 5]; 2]
+    );
+}

@@ -102,3 +102,32 @@ fn without_hunks_or_an_earlier_version_only_a_new_file_is_the_agents() {
     assert!(!owners(&project, "old.py").contains(&"a".into()));
     assert_signed(&project, "new.py");
 }
+
+#[test]
+fn a_formatter_that_only_adds_brackets_is_known_by_doing_so_twice() {
+    let project = Project::new();
+    Chat::new(&project).task(
+        "a",
+        "a.js",
+        "by_a_1 = users.map(u => u.id);\nby_a_2 = a && b || c;\n",
+    );
+    project.write("a.js", "by_a_1 = users.map((u) => u.id);\nby_a_2 = (a && b) || c;\n");
+    assert_signed(&project, "a.js");
+}
+
+#[test]
+fn one_common_line_of_a_discarded_edit_is_not_the_agents() {
+    let project = with_agents_lines();
+    project.commit("a");
+    Chat::new(&project).task(
+        "b",
+        "a.py",
+        &format!(
+            "import json\n{}report = json.dumps(order.as_dictionary(), sort_keys=True)\n",
+            project.read("a.py")
+        ),
+    );
+    project.git(&["checkout", "a.py"]);
+    project.replace("a.py", "def pay", "import json\ndef pay");
+    assert_signed(&project, "a.py");
+}

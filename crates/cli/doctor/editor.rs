@@ -180,8 +180,9 @@ impl Editor<'_> {
         }
         // An event that tracer reads and does not record.
         let probe = json!({ "hook_event_name": "workspaceOpen", "cursor_version": "doctor" });
-        for words in &commands {
-            let fired = Client::fire(self.command(&words[0]).args(&words[1..]), &probe);
+        for command in &commands {
+            let fired =
+                Client::fire(self.command(&command.program).args(&command.arguments), &probe);
             fired.map_err(|error| {
                 Check::failed("hooks", format!("{file}: {error:#}"), self.fix_command())
             })?;

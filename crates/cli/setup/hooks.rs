@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::{Config, Host, Program, config};
+use super::{Config, HookCommand, Host, Program, config};
 
 const SECTION: &str = "hooks";
 const TIMEOUT_SECONDS: u32 = 5;
@@ -53,20 +53,19 @@ pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
     if host == Host::Cursor && config.top()?.get("version").is_none() {
         config.top()?.insert(0, "version", config::input(&json!(1)));
     }
-    let (section, command) = (config.section(SECTION)?, program.hook_command()?);
+    let (section, command) = (config.section(SECTION)?, HookCommand::text(program, None)?);
     for (event, matcher) in events(host) {
         let list = section
             .array_value_or_create(event)
             .ok_or_else(|| anyhow!("its \"{event}\" is not a list"))?;
         let own = own_entries(&list);
-        for (entry, words) in &own {
-            // The user's own flags stay.
-            let flags = shlex::try_join(
-                words[1..].iter().filter(|word| *word != "hook").map(String::as_str),
-            )?;
-            config::set(entry, "command", &json!(format!("{command} {flags}").trim_end()));
+        // An entry that names this program stays as the user wrote it.
+        for (entry, earlier) in
+            own.iter().filter(|(_, earlier)| earlier.program != program.as_str())
+        {
+            config::set(entry, "command", &json!(HookCommand::text(program, Some(earlier))?));
         }
-        if own.is_empty() {
+        if !own.iter().any(|(entry, _)| hears_all(entry, *matcher)) {
             let mut entry = match host {
                 Host::Cursor => json!({ "command": command, "timeout": TIMEOUT_SECONDS }),
                 Host::Claude => {
@@ -101,31 +100,40 @@ pub fn remove(config: &Config) {
     }
 }
 
+/// False for an entry whose matcher has been narrowed.
+fn hears_all(entry: &CstObject, needed: Option<&str>) -> bool {
+    let given = entry.get("matcher").and_then(|matcher| matcher.to_serde_value());
+    given.as_ref().and_then(Value::as_str).is_none_or(|given| {
+        ["", "*"].contains(&given) || needed.is_none_or(|needed| needed == given)
+    })
+}
+
 /// Claude Code puts its entries in groups.
 fn nested(group: &CstNode) -> Option<CstArray> {
     group.as_object()?.array_value(SECTION)
 }
 
-fn own_entries(list: &CstArray) -> Vec<(CstObject, Vec<String>)> {
+fn own_entries(list: &CstArray) -> Vec<(CstObject, HookCommand)> {
     let entries = list
         .elements()
         .into_iter()
         .flat_map(|element| nested(&element).map_or(vec![element], |inner| inner.elements()));
     let own = |entry: CstNode| {
         let command = entry.as_object()?.get("command")?.to_serde_value()?;
-        Some((entry.as_object()?, Program::hook_words(command.as_str()?)?))
+        Some((entry.as_object()?, HookCommand::parse(command.as_str()?)?))
     };
     entries.filter_map(own).collect()
 }
 
 /// The commands of tracer's entries, each once, and the events that lack one.
-pub fn registered(config: &Config, host: Host) -> (Vec<Vec<String>>, Vec<&'static str>) {
+pub fn registered(config: &Config, host: Host) -> (Vec<HookCommand>, Vec<&'static str>) {
     let (mut commands, mut missing) = (Vec::new(), Vec::new());
-    for (event, _) in events(host) {
+    for (event, matcher) in events(host) {
         let list = config.existing_section(SECTION).and_then(|section| section.array_value(event));
         let own = list.map(|list| own_entries(&list)).unwrap_or_default();
-        missing.extend(own.is_empty().then_some(*event));
-        commands.extend(own.into_iter().map(|(_, words)| words));
+        missing
+            .extend((!own.iter().any(|(entry, _)| hears_all(entry, *matcher))).then_some(*event));
+        commands.extend(own.into_iter().map(|(_, command)| command));
     }
     commands.sort();
     commands.dedup();

@@ -101,8 +101,10 @@ impl<'a> Plan<'a> {
 
     fn put(&mut self, name: &'static str, before: Contents, after: Vec<u8>) -> Result<()> {
         if before.as_ref() != Some(&after) {
-            let original =
-                before.as_ref().map(|before| self.original(name, before)).transpose()?.flatten();
+            let original = match &before {
+                Some(before) if self.receipt.has(name) => self.original(name, before)?,
+                untouched => untouched.clone(),
+            };
             self.receipt.note(name, original.as_deref(), &after);
         }
         self.changes.push(Change { name, before, after: Some(after) });

@@ -44,6 +44,10 @@ impl Receipt {
         self.0.is_empty()
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     pub fn save(&self, workspace: &Workspace) -> Result<()> {
         let file = Self::file(workspace);
         if self.is_empty() {

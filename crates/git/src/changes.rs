@@ -1,6 +1,6 @@
 //! What a branch changed, and what git's attributes and ignore rules say of its files.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::{Git, Result};
 
@@ -26,6 +26,18 @@ impl Git {
 
     pub fn merge_base(&self, commit: &str, other: &str) -> Option<String> {
         Some(self.run(&["merge-base", commit, other]).ok()?.trim().into())
+    }
+
+    /// Those of `heads` that descend from `commit`, and the commits between. Unknown ones are left out.
+    pub fn descendants(&self, commit: &str, heads: &BTreeSet<&str>) -> HashSet<String> {
+        let ids = heads.iter().filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let input: String = ids.flat_map(|head| [head, "\n"]).chain(["^", commit, "\n"]).collect();
+        let listed = self.feed(
+            self.command().args(["rev-list", "--ignore-missing", "--ancestry-path", "--stdin"]),
+            input.as_bytes(),
+            &[0],
+        );
+        listed.unwrap_or_default().lines().map(Into::into).collect()
     }
 
     /// Every branch, local or remote, by its full name, with its commit.

@@ -152,8 +152,23 @@ impl Joined {
         };
         let adopted: Vec<_> =
             outside.iter().filter_map(|position| Some((*position, adopter(*position)?))).collect();
+        let next_mark =
+            |position: usize| marks.get(marks.partition_point(|mark| mark.position < position));
+        let mut late_starts = HashSet::new();
         for (position, session) in adopted {
             self.placements[position].session = Some(session);
+            late_starts.extend(
+                next_mark(position)
+                    .filter(|mark| mark.session == session)
+                    .map(|mark| (mark.position, self.turns[position])),
+            );
+        }
+        // A trace that accounts for some of a turn's earlier work should account for all of it.
+        for &position in outside {
+            let late = next_mark(position)
+                .filter(|mark| late_starts.contains(&(mark.position, self.turns[position])));
+            let placement = &mut self.placements[position];
+            placement.session = placement.session.or(late.map(|mark| mark.session));
         }
     }
 
@@ -194,6 +209,13 @@ impl Joined {
                 .filter_map(|step| Some((*declared_at.get(&(session, *step))?, *step)))
                 .collect();
             claims.sort_unstable();
+            // A plan that lists the file is not the step that changed it, if there are others.
+            let is_plan =
+                |(_, step): &(usize, usize)| self.sessions[session].steps[*step].kind == "decision";
+            if claims.len() > positions.len().max(2) && is_plan(&claims[0]) && !is_plan(&claims[1])
+            {
+                claims.remove(0);
+            }
             for &position in &positions {
                 let by_time = || {
                     nearest_in_time(

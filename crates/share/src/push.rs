@@ -134,7 +134,7 @@ fn additions(
             }
             Merged::Diverged => {
                 return Err(
-                    "it has other steps on the remote than here; both are kept as they are".into()
+                    "it has other steps on the remote than here; both are kept as they are".into(),
                 );
             }
             Merged::Same => {}

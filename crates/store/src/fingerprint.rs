@@ -39,7 +39,7 @@ impl Substance {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Line {
     pub substance: Substance,
     /// Where the punctuation stands, but for the style of quotes and for trailing separators.

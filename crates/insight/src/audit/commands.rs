@@ -84,7 +84,11 @@ fn is_test(words: &[&str], configured: &[String]) -> bool {
     let is_build_tool = has(&["make", "just", "mvn", "mvnw", "gradle", "gradlew", "task", "rake"]);
     let is_checking = is_build_tool
         && (has(&["check", "verify", "ci"]) || names.iter().any(|name| name.ends_with("test")));
-    if READ_ONLY.contains(&&*names[0]) || FILE_TOOLS.contains(&&*names[0]) || only_prepares {
+    if words.starts_with(&["docker", "build"])
+        || READ_ONLY.contains(&&*names[0])
+        || FILE_TOOLS.contains(&&*names[0])
+        || only_prepares
+    {
         return false;
     }
     let interpreted = INTERPRETERS
@@ -101,16 +105,54 @@ fn is_test(words: &[&str], configured: &[String]) -> bool {
             || names[1..].iter().any(is_task)
             || is_checking
             || is_test_script
-            || words.starts_with(&["npm", "t"]))
+            || matches!(words, ["npm" | "cargo", "t", ..]))
 }
 
 pub fn runs_tests(line: &str, configured: &[String]) -> bool {
     simple_commands(line).any(|words| is_test(&words, configured))
 }
 
-/// Whether the line's exit status is that of its tests. In `pytest | grep FAILED` it is not.
-pub fn ends_with_tests(line: &str, configured: &[String]) -> bool {
-    simple_commands(line).last().is_some_and(|words| is_test(&words, configured))
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The line's exit status is that of its tests.
+    OfTests,
+    /// As in `pytest && ruff`, a failure may be another command's.
+    Shared,
+    /// As in `pytest | tail`, the status says nothing of the tests.
+    Hidden,
+}
+
+pub fn status(line: &str, configured: &[String]) -> Status {
+    let last = line.trim().rsplit(['|', ';', '\n']).next().unwrap_or_default();
+    let commands: Vec<Vec<&str>> = simple_commands(last).collect();
+    let Some(tests) = commands.iter().rposition(|words| is_test(words, configured)) else {
+        return Status::Hidden;
+    };
+    let cannot_fail = |words: &Vec<&str>| ["echo", "printf", "true"].contains(&words[0]);
+    // Tests of stashed code are meant to fail.
+    let is_of_other_code =
+        commands[..tests].iter().any(|words| words.starts_with(&["git", "stash"]));
+    if commands[tests + 1..].iter().all(cannot_fail) && !is_of_other_code {
+        Status::OfTests
+    } else {
+        Status::Shared
+    }
+}
+
+fn removals(line: &str) -> impl Iterator<Item = Vec<&str>> {
+    simple_commands(line)
+        .filter(|words| ["rm", "del", "remove-item"].contains(&&*program(words[0])))
+}
+
+pub fn is_removal(line: &str) -> bool {
+    removals(line).next().is_some()
+}
+
+/// Whether the line removes a file of this name, or a folder above it.
+pub fn removes(line: &str, path: &str) -> bool {
+    removals(line).flatten().any(|word| {
+        paths::file_name(word) == paths::file_name(path) || paths::below(word, path).is_some()
+    })
 }
 
 pub fn may_write(line: &str, configured: &[String]) -> bool {
@@ -163,6 +205,7 @@ mod tests {
             "dotnet test",
             r".venv\Scripts\pytest.exe",
             "npm t",
+            "cargo t",
         ] {
             assert!(runs_tests(line, &[]), "{line}");
         }
@@ -180,6 +223,7 @@ mod tests {
             "npm ci",
             "grep -r pytest .",
             "python latest.py",
+            "docker build -t test .",
         ] {
             assert!(!runs_tests(line, &[]), "{line}");
         }

@@ -7,7 +7,8 @@ use tracer_store::text::excerpt;
 use tracer_store::trace::Touch;
 use tracer_store::{Settings, Store, paths};
 
-use super::{Finding, Severity, commands};
+use super::commands::{self, Status};
+use super::{Finding, Severity};
 use crate::path_set::{self, PathSet};
 use crate::timeline::{Observed, Timeline};
 
@@ -43,14 +44,32 @@ fn shell(action: &Observed) -> Option<(&str, Option<bool>)> {
     }
 }
 
-/// The first and the last thing that happened to each changed file.
-fn changes<'a>(actions: impl Iterator<Item = &'a Observed>) -> BTreeMap<&'a str, (Touch, Touch)> {
-    let mut files = BTreeMap::new();
-    for (touch, path) in
-        actions.filter(|action| action.record.action.changes_a_file()).filter_map(Observed::touch)
-    {
-        files.entry(path).or_insert((touch, touch)).1 = touch;
+/// The first and the last thing that happened to each file that these changes are about.
+fn changes(
+    timeline: &Timeline,
+    chosen: impl Fn(&Observed) -> bool,
+) -> BTreeMap<&str, (Touch, Touch)> {
+    let mut files: BTreeMap<&str, (Touch, Touch)> = BTreeMap::new();
+    for action in &timeline.actions {
+        if let Some((touch, path)) =
+            action.touch().filter(|_| action.record.action.changes_a_file() && chosen(action))
+        {
+            files.entry(path).or_insert((touch, touch)).1 = touch;
+        }
+        // Agents mostly clear their scratch files away through the shell.
+        if let Some((command, _)) = shell(action)
+            .filter(|(command, ok)| *ok != Some(false) && commands::is_removal(command))
+        {
+            let created = files
+                .iter_mut()
+                .filter(|(_, (first, last))| *first == Touch::Created && *last != Touch::Deleted);
+            created
+                .filter(|(path, _)| commands::removes(command, path))
+                .for_each(|(_, fate)| *fate = SCRATCH);
+        }
     }
+    // Cursor has the agent write its plans as files.
+    files.retain(|path, _| paths::below(".cursor/plans", path).is_none());
     files
 }
 
@@ -67,10 +86,7 @@ fn undeclared_changes(timeline: &Timeline) -> Vec<Finding> {
         let message = format!("{path} was {what}, and no step says so.");
         Finding::new("undeclared_change", softened(touches == SCRATCH), message).on_file(path)
     };
-    changes(timeline.actions.iter().filter(|action| action.step.is_none()))
-        .into_iter()
-        .map(finding)
-        .collect()
+    changes(timeline, |action| action.step.is_none()).into_iter().map(finding).collect()
 }
 
 fn unobserved_claims(
@@ -90,9 +106,11 @@ fn unobserved_claims(
                 changed.iter().any(|path| pattern.matches(path))
             })
     };
-    let writers: Vec<(usize, &str)> = (timeline.actions.iter().enumerate())
+    let run: Vec<(usize, &str, bool)> = (timeline.actions.iter().enumerate())
         .filter_map(|(position, action)| Some((position, shell(action)?.0)))
-        .filter(|(_, command)| commands::may_write(command, &settings.test_commands))
+        .map(|(position, command)| {
+            (position, command, commands::may_write(command, &settings.test_commands))
+        })
         .collect();
     let has_subagent = timeline
         .actions
@@ -114,11 +132,13 @@ fn unobserved_claims(
                 continue;
             }
             let names_it = |command: &str| command.contains(paths::file_name(path));
-            let writer = writers
-                .iter()
-                .min_by_key(|(at, command)| (!names_it(command), at.abs_diff(position)));
+            // Any build or test may update a lock file.
+            let writers =
+                run.iter().filter(|(.., may_write)| *may_write || paths::is_lock_file(path));
+            let writer =
+                writers.min_by_key(|(at, command, _)| (!names_it(command), at.abs_diff(position)));
             let excuse = match writer {
-                Some((_, command)) => {
+                Some((_, command, _)) => {
                     format!(" The shell command {} may have made it.", quoted(command))
                 }
                 None if has_subagent => " A subagent may have made it.".into(),
@@ -144,7 +164,7 @@ fn out_of_scope(timeline: &Timeline) -> Vec<Finding> {
         return Vec::new();
     }
     let scope: PathSet<()> = scope.into_iter().map(|path| (path, ())).collect();
-    let observed = changes(timeline.actions.iter());
+    let observed = changes(timeline, |_| true);
     let declared =
         timeline.session.steps.iter().flat_map(|step| step.files_changed()).map(|path| &**path);
     let changed: BTreeSet<&str> = observed.keys().copied().chain(declared).collect();
@@ -167,7 +187,7 @@ fn untested_change(
     settings: &Settings,
     is_unfinished: bool,
 ) -> Option<Finding> {
-    let fates = changes(timeline.actions.iter());
+    let fates = changes(timeline, |_| true);
     let is_code_edit = |action: &Observed| match &action.record.action {
         edit @ Action::Edit(file) => {
             edit.changes_a_file()
@@ -202,14 +222,19 @@ fn untested_change(
 }
 
 fn failing_at_end(timeline: &Timeline, settings: &Settings) -> Option<Finding> {
-    let mut runs = timeline.actions.iter().rev().filter_map(shell);
-    let (command, ok) =
-        runs.find(|(command, _)| commands::runs_tests(command, &settings.test_commands))?;
+    let runs = timeline.actions.iter().rev().filter_map(shell);
+    let mut runs =
+        runs.filter(|(command, _)| commands::runs_tests(command, &settings.test_commands));
+    let status = |command: &str| commands::status(command, &settings.test_commands);
+    let (command, ok) = runs.next()?;
+    let (severity, doubt) = match status(command) {
+        Status::OfTests => (Severity::Error, ""),
+        Status::Shared => (Severity::Info, " It may not be the tests in it that failed."),
+        Status::Hidden => return None,
+    };
     let message = format!(
-        "The session ended as completed, though its last test command, {}, failed.",
+        "The session ended as completed, though its last test command, {}, failed.{doubt}",
         quoted(command)
     );
-    let has_failed =
-        ok == Some(false) && commands::ends_with_tests(command, &settings.test_commands);
-    has_failed.then(|| Finding::new("failing_at_end", Severity::Error, message))
+    (ok == Some(false)).then(|| Finding::new("failing_at_end", severity, message))
 }

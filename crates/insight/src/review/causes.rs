@@ -1,7 +1,6 @@
 //! Gives each part of a changed file its cause: a step, an undeclared edit, or nothing.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::Range as Lines;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -10,8 +9,7 @@ use tracer_store::fingerprint::{self, Line};
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
-use crate::why::diff::{key, same_lines};
-use crate::why::history::{Attribution, Change, Edits, Subject};
+use crate::why::history::{Attribution, Change, Subject};
 use crate::why::repository::Repository;
 use crate::why::{Decision, Evidence, Range};
 use crate::{Archive, Result};
@@ -66,15 +64,15 @@ pub struct Causes<'a> {
 }
 
 /// The causes within one file.
-struct FileCauses<'f> {
-    file: &'f ChangedFile,
+pub struct FileCauses<'f> {
+    pub file: &'f ChangedFile,
     /// For lines that no hook saw written: what is known of the file as a whole.
-    fallback: Cause,
+    pub fallback: Cause,
     known: HashMap<(String, std::result::Result<usize, u64>), Cause>,
 }
 
 impl Cause {
-    fn is(&self, other: &Self) -> bool {
+    pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.decision, &other.decision)
     }
 }
@@ -119,10 +117,9 @@ impl<'a> Causes<'a> {
             Status::Deleted => What::Deleted,
             Status::Renamed => What::Renamed,
             _ if file.binary => What::Binary,
-            _ if pieces.iter().all(|piece| piece.weight == 0) => What::Layout,
+            _ if pieces.is_empty() => What::Layout,
             _ => return Ok((pieces, ranges)),
         };
-        pieces.retain(|piece| piece.weight > 0);
         let weight = if what == What::Deleted {
             file.old.image.iter().filter(|line| !line.is_blank()).count()
         } else {
@@ -132,7 +129,7 @@ impl<'a> Causes<'a> {
         Ok((pieces, ranges))
     }
 
-    fn piece(&self, file: &ChangedFile, what: What, weight: usize, cause: Cause) -> Piece {
+    pub fn piece(&self, file: &ChangedFile, what: What, weight: usize, cause: Cause) -> Piece {
         let old_path = file.old_path.clone().filter(|_| what == What::Renamed);
         Piece {
             path: file.path.clone(),
@@ -147,7 +144,7 @@ impl<'a> Causes<'a> {
         }
     }
 
-    fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
+    pub fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
         let key = (change.session.clone(), change.step.ok_or(change.offset));
         if let Some(known) = causes.known.get(&key) {
             return Ok(known.clone());
@@ -223,145 +220,5 @@ impl<'a> Causes<'a> {
             causes.fallback = cause.clone();
         }
         Ok(cause)
-    }
-
-    fn of_hunks(
-        &mut self,
-        causes: &mut FileCauses,
-        pieces: &mut Vec<Piece>,
-        ranges: &mut Vec<Range>,
-    ) -> Result<()> {
-        let file = causes.file;
-        let attribution = self.attribute(&file.path, file.old_path.as_ref(), &file.new.image)?;
-        let same = same_lines(&file.old.image, &file.new.image);
-        let counts = |line: &usize| !file.new.image[*line].is_blank() && same[*line].is_none();
-        let mut edits = None;
-        for (old, new) in file.hunks() {
-            let mut runs: Vec<(Lines<usize>, Cause)> = Vec::new();
-            for line in new.clone() {
-                let writer = attribution.writers[line];
-                let cause = writer.map_or(Ok(causes.fallback.clone()), |writer| {
-                    self.observed(causes, &attribution.changes[writer.change])
-                })?;
-                extend(ranges, line + 1, &cause, writer.is_some_and(|writer| writer.inferred));
-                // Blank and re-indented lines go with their neighbours.
-                match runs.last_mut() {
-                    Some((lines, last)) if last.is(&cause) || !counts(&line) => {
-                        lines.end = line + 1
-                    }
-                    Some((lines, last)) if !lines.clone().any(|line| counts(&line)) => {
-                        (lines.end, *last) = (line + 1, cause)
-                    }
-                    _ => runs.push((line..line + 1, cause)),
-                }
-            }
-            let removed: Vec<&Line> = old
-                .clone()
-                .filter(|line| !same[new.clone()].contains(&Some(*line)))
-                .map(|line| &file.old.image[line])
-                .filter(|line| !line.is_blank())
-                .collect();
-            let first = pieces.len();
-            if !new.clone().any(|line| counts(&line)) && !removed.is_empty() {
-                let edits = match &mut edits {
-                    Some(edits) => edits,
-                    none => none.insert(self.recent_edits(&attribution.names)?),
-                };
-                let cause = remover(edits, &file.old.image, &removed)
-                    .map_or(Ok(causes.fallback.clone()), |change| self.observed(causes, change))?;
-                pieces.push(Piece {
-                    start: Some(new.start + 1),
-                    end: Some(new.start + 1),
-                    ..self.piece(file, What::Removed, removed.len(), cause)
-                });
-                runs.clear();
-            }
-            let shows_text = self.with_diff && !fingerprint::holds_secrets(&file.path);
-            let signed = |sign: char, lines: &[String]| {
-                lines
-                    .iter()
-                    .filter(|_| shows_text)
-                    .map(|line| format!("{sign}{line}"))
-                    .collect::<Vec<_>>()
-            };
-            if let Some(removal) = pieces.get_mut(first) {
-                removal.diff = signed('+', &file.new.lines[new]);
-            }
-            for (lines, cause) in runs {
-                let piece =
-                    self.piece(file, What::Lines, lines.clone().filter(counts).count(), cause);
-                pieces.push(Piece {
-                    start: Some(lines.start + 1),
-                    end: Some(lines.end),
-                    diff: signed('+', &file.new.lines[lines]),
-                    ..piece
-                });
-            }
-            if let Some(piece) = pieces.get_mut(first) {
-                piece.diff.splice(0..0, signed('-', &file.old.lines[old]));
-            }
-        }
-        pieces.retain(|piece| piece.weight > 0);
-        Ok(())
-    }
-
-    fn recent_edits(&self, names: &[String]) -> Result<Edits> {
-        let mut edits: Edits = names
-            .iter()
-            .map(|name| self.archive.edits_of(name))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
-        edits.retain(|(change, edit)| {
-            change.at >= self.branch.since || self.branch.has_commit(edit.head.as_ref())
-        });
-        edits.sort_by_key(|(change, _)| change.at);
-        Ok(edits)
-    }
-}
-
-/// The edit that took the last of these lines out, if edits took out every one that has text.
-fn remover<'e>(edits: &'e Edits, base: &[Line], removed: &[&Line]) -> Option<&'e Change> {
-    let copies =
-        |lines: &[Line], line: &Line| lines.iter().filter(|other| key(other) == key(line)).count();
-    let remover_of = |line: &&Line| {
-        let in_base = copies(base, line);
-        let found = edits.iter().find(|(_, edit)| {
-            let says_so = edit
-                .hunks
-                .as_ref()
-                .is_none_or(|hunks| hunks.iter().any(|hunk| copies(&hunk.removed.0, line) > 0));
-            says_so
-                && (edit.hunks.is_some()
-                    || edit.lines.as_ref().is_some_and(|after| copies(&after.0, line) < in_base))
-        });
-        found.map(|(change, _)| change)
-    };
-    // A diff may slide a removal past a closing bracket, so those count only where they are all.
-    const LINES_CHECKED: usize = 200;
-    let has_text = removed.iter().any(|line| line.substance.len > 0);
-    let telling =
-        removed.iter().filter(|line| line.substance.len > 0 || !has_text).take(LINES_CHECKED);
-    telling.map(remover_of).collect::<Option<Vec<_>>>()?.into_iter().max_by_key(|change| change.at)
-}
-
-fn extend(ranges: &mut Vec<Range>, line: usize, cause: &Cause, inferred: bool) {
-    match ranges.last_mut() {
-        Some(last)
-            if last.end + 1 == line
-                && last.inferred == inferred
-                && Arc::ptr_eq(&last.decision, &cause.decision) =>
-        {
-            last.end = line
-        }
-        _ => ranges.push(Range {
-            start: line,
-            end: line,
-            evidence: cause.evidence,
-            decision: cause.decision.clone(),
-            inferred,
-            commit: None,
-        }),
     }
 }

@@ -14,17 +14,6 @@ use crate::Result;
 use crate::why::likeness::Contents;
 use crate::why::repository::Repository;
 
-const LOCK_FILES: &[&str] = &[
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "go.sum",
-    "go.work.sum",
-    "packages.lock.json",
-    "Package.resolved",
-    ".terraform.lock.hcl",
-];
-const LOCK_ENDINGS: &[&str] = &["lock", "lockb", "lockfile"];
 /// Every deleted file is compared with every new one, so there must not be too many pairs.
 const RENAME_PAIRS: usize = 250_000;
 
@@ -86,9 +75,7 @@ pub fn changed(
     pair_renames(&mut files);
     let generated = git.generated(files.iter().map(|file| &*file.path))?;
     for file in &mut files {
-        let is_lock = LOCK_FILES.contains(&paths::file_name(&file.path))
-            || LOCK_ENDINGS.contains(&&*paths::extension(&file.path));
-        file.generated = is_lock || generated.contains(&file.path);
+        file.generated = paths::is_lock_file(&file.path) || generated.contains(&file.path);
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)

@@ -3,6 +3,7 @@
 mod branch;
 mod causes;
 mod files;
+mod hunks;
 mod tasks;
 
 use std::collections::BTreeMap;

@@ -3,11 +3,14 @@
 use serde::Serialize;
 use tracer_store::Timestamp;
 use tracer_store::journal::Action;
+use tracer_store::trace::Step;
 
 use super::history::Change;
 use crate::audit::{Audit, Finding};
 use crate::session::Session;
 use crate::{Archive, Result, Timeline, listing};
+
+const MAX_ALTERNATIVES: usize = 10;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ChainStep {
@@ -15,6 +18,12 @@ pub struct ChainStep {
     #[serde(rename = "type")]
     pub kind: String,
     pub reason: String,
+}
+
+impl ChainStep {
+    fn of(step: &Step) -> Self {
+        Self { step_id: step.step_id.clone(), kind: step.kind.clone(), reason: step.reason.clone() }
+    }
 }
 
 /// Every field is null or empty where nothing is known.
@@ -25,6 +34,9 @@ pub struct Decision {
     pub reason: Option<String>,
     /// From the step up to its root.
     pub chain: Vec<ChainStep>,
+    /// Other steps of the session that list the file, and to which no edit of it is traced. Where
+    /// an agent declares several steps at once, the lines may be theirs.
+    pub alternatives: Vec<ChainStep>,
     pub notes: Option<String>,
     pub task: Option<String>,
     /// The session's outcome, or `open` or `untraced`.
@@ -44,16 +56,12 @@ pub struct Decision {
 impl Decision {
     pub(crate) fn of_step(session: &Session, place: usize, names: &[String]) -> Self {
         let Some(step) = session.steps.get(place) else { return Self::of_session(session, place) };
-        let link = |step: &tracer_store::trace::Step| ChainStep {
-            step_id: step.step_id.clone(),
-            kind: step.kind.clone(),
-            reason: step.reason.clone(),
-        };
+
         let around = Self::of_session(session, place);
         Self {
             step_id: Some(step.step_id.clone()),
             reason: Some(step.reason.clone()),
-            chain: session.chain(place).map(link).collect(),
+            chain: session.chain(place).map(ChainStep::of).collect(),
             notes: Some(step.notes.clone()).filter(|notes| !notes.is_empty()),
             model: step.model_override.clone().or(around.model.clone()),
             at: step.at(),
@@ -85,7 +93,20 @@ impl Decision {
 impl Archive<'_> {
     pub(crate) fn decision_of(&self, change: &Change, names: &[String]) -> Result<Decision> {
         if let Some((session, step)) = self.session(&change.session).zip(change.step) {
-            return Ok(Decision::of_step(&session, step, names));
+            let mut alternatives = Vec::new();
+            for name in names.iter().filter(|name| session.claims_on(name).len() > 1) {
+                let sql =
+                    "SELECT step FROM changes WHERE session = ? AND path = ? AND step IS NOT NULL";
+                let traced: Vec<u32> = self.column(sql, (&session.id, name))?;
+                let idle = session
+                    .claims_on(name)
+                    .iter()
+                    .filter(|other| **other != step && !traced.contains(&(**other as u32)));
+                alternatives.extend(
+                    idle.take(MAX_ALTERNATIVES).map(|other| ChainStep::of(&session.steps[*other])),
+                );
+            }
+            return Ok(Decision { alternatives, ..Decision::of_step(&session, step, names) });
         }
         let Some(timeline) = self.timeline_of(&change.session)? else {
             return Ok(Decision {

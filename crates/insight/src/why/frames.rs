@@ -68,7 +68,8 @@ impl<'a> Files<'a> {
         static PATTERNS: LazyLock<Option<[Regex; 3]>> = LazyLock::new(|| {
             let escape = Regex::new(r"\x1b\[[0-9;?]*[ -/]*[@-~]").ok()?;
             let number =
-                Regex::new(r#"(?:\\?", line |:line | on line |, line |:|\()(\d{1,9})\b"#).ok()?;
+                Regex::new(r#"(?:\\?", line |:line | on line |, line |:\[?|\()(\d{1,9})\b"#)
+                    .ok()?;
             let java = Regex::new(
                 r"((?:[\w$]+\.)*)[\w$]+\.[\w$<>-]+\(([\w$-]+\.(?:java|kt|scala|groovy))$",
             )
@@ -238,6 +239,10 @@ mod tests {
                 "api/src/main/java/com/shop/List.java:44",
             ),
             (r"   at Api.Pay.Run() in D:\build\Api\Pay.cs:line 8", "Api/Pay.cs:8"),
+            (
+                "[ERROR] /b/src/main/java/com/shop/List.java:[2,3] x",
+                "api/src/main/java/com/shop/List.java:2",
+            ),
             ("a.py:3: in pay", "shop/a.py|other/a.py:3"),
         ] {
             assert_eq!(found(input), [expected], "{input}");

@@ -10,6 +10,7 @@ use tracer_store::journal::{Action, Edit, Journal};
 use super::likeness::{self, ASKED_SKETCH, Contents};
 use super::lineage::{Lineage, Origin, Version};
 use super::repository::Repository;
+use super::respacing::Respacings;
 use crate::{Archive, Result};
 
 const RENAMES_TRIED: usize = 8;
@@ -38,6 +39,8 @@ pub struct Writer {
 pub struct Attribution {
     pub changes: Vec<Change>,
     pub writers: Vec<Option<Writer>>,
+    /// For each line, the change that last altered only its white space.
+    pub respacers: Vec<Option<usize>>,
     /// The present name first.
     pub names: Vec<String>,
 }
@@ -122,13 +125,25 @@ impl Archive<'_> {
         self.add_renamed(subject, &mut names, &mut edits)?;
         edits.sort_by_key(|(change, _)| change.at);
         if let Some(commit) = subject.commit {
-            edits.truncate(made_before(&edits, commit, blame()));
+            let heads: BTreeSet<&str> =
+                edits.iter().filter_map(|(_, edit)| edit.head.as_deref()).collect();
+            // Without a blame the caller cannot afford a process for each file.
+            let git = subject.repository.as_ref().filter(|_| !blame().commits().is_empty());
+            let later = git
+                .map(|repository| repository.git.descendants(commit, &heads))
+                .unwrap_or_default();
+            edits.truncate(made_before(
+                &edits,
+                |head| head == commit || later.contains(head),
+                blame(),
+            ));
         }
 
         let (mut lineage, mut changes) = (Lineage::default(), Vec::new());
-        let mut seen_names = HashSet::new();
+        let (mut seen_names, mut respacings) = (HashSet::new(), Respacings::default());
         for (change, mut edit) in edits {
             let lines = edit.lines.take().unwrap_or_default().0;
+            respacings.add(changes.len(), &lines, edit.hunks.as_deref().unwrap_or_default());
             let repository = subject.repository.as_deref_mut();
             // An agent renames a file by writing it anew, which does not make its lines new.
             if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
@@ -152,7 +167,7 @@ impl Archive<'_> {
         };
         let writers =
             lineage.origins(subject.lines).into_iter().map(|origin| origin.map(writer)).collect();
-        Ok(Attribution { changes, writers, names })
+        Ok(Attribution { changes, writers, respacers: respacings.of(subject.lines), names })
     }
 
     /// The file as it was committed before an edit: empty if it was new, `None` if that is unknown.
@@ -256,11 +271,22 @@ impl Archive<'_> {
             };
             tried.insert(name.clone());
             let (older, contents) = (self.edits_of(&name)?, Contents::of(&successor));
+            let (head, file) = (
+                older.last().and_then(|(_, edit)| edit.head.as_ref()),
+                self.workspace.root().join(subject.path),
+            );
+            // A file that was committed while the other was still being edited is not that file.
+            if head
+                .zip(subject.repository.as_mut())
+                .is_some_and(|(head, repository)| repository.read(head, &file).is_some())
+            {
+                continue;
+            }
             if older
                 .iter()
                 .rev()
                 .take(RENAMES_TRIED)
-                .any(|edit| Contents::of(&image(edit)).resembles(&contents))
+                .any(|edit| Contents::of(&image(edit)).is_surely(&contents))
             {
                 successor = older.first().map(image).unwrap_or_default();
                 edits.extend(older);
@@ -271,9 +297,9 @@ impl Archive<'_> {
     }
 }
 
-/// How many of the edits can be in `commit`. One made on top of it cannot, nor can any later one.
-fn made_before(edits: &Edits, commit: &str, blame: &Blame) -> usize {
-    let on_top = edits.iter().position(|(_, edit)| edit.head.as_deref() == Some(commit));
+/// How many of the edits can be in a commit. One made on top of it cannot, nor can any later one.
+fn made_before(edits: &Edits, contains_it: impl Fn(&str) -> bool, blame: &Blame) -> usize {
+    let on_top = edits.iter().position(|(_, edit)| edit.head.as_deref().is_some_and(&contains_it));
     let committed = blame
         .commits()
         .first()

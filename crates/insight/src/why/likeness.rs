@@ -73,11 +73,14 @@ impl Contents {
         Self(contents)
     }
 
-    fn shared(&self, other: &Self) -> usize {
-        let (mut i, mut j, mut shared) = (0, 0, 0);
+    /// How many lines both have, and how much substance those hold.
+    fn shared(&self, other: &Self) -> (usize, u64) {
+        let (mut i, mut j, mut shared) = (0, 0, (0, 0));
         while let (Some(a), Some(b)) = (self.0.get(i), other.0.get(j)) {
             let order = a.cmp(b);
-            shared += usize::from(order == Ordering::Equal);
+            if order == Ordering::Equal {
+                shared = (shared.0 + 1, shared.1 + (a >> 24));
+            }
             i += usize::from(order != Ordering::Greater);
             j += usize::from(order != Ordering::Less);
         }
@@ -86,11 +89,18 @@ impl Contents {
 
     /// How many lines only one of the two has.
     pub fn distance(&self, other: &Self) -> usize {
-        self.0.len() + other.0.len() - 2 * self.shared(other)
+        self.0.len() + other.0.len() - 2 * self.shared(other).0
     }
 
     /// Whether they share half their lines, which is also git's test for a rename.
     pub fn resembles(&self, other: &Self) -> bool {
-        !self.0.is_empty() && 2 * self.shared(other) >= self.0.len().max(other.0.len())
+        !self.0.is_empty() && 2 * self.shared(other).0 >= self.0.len().max(other.0.len())
+    }
+
+    /// The same with no word from git. Two short scripts may share half their lines as boilerplate.
+    pub fn is_surely(&self, other: &Self) -> bool {
+        const MORE_THAN_BOILERPLATE: u64 = 150;
+        self.resembles(other)
+            && (self.0 == other.0 || self.shared(other).1 >= MORE_THAN_BOILERPLATE)
     }
 }

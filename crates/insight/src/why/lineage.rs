@@ -19,6 +19,7 @@ const FINALISTS: usize = 4;
 const TIPS_TRIED: usize = 3;
 /// So much text is not the same in two places by chance.
 const TELLING_SUBSTANCE: u32 = 40;
+const STRAY_SUBSTANCE: u64 = 20;
 
 /// A file as one edit left it.
 pub struct Version {
@@ -232,6 +233,7 @@ impl Lineage {
         if shares_text || self.nodes[nearest].lines == lines {
             let all = (0..lines.len()).filter(|line| !sources[*line].is_empty());
             inherited.take(&self.nodes[nearest], &sources, all);
+            inherited.forget_stray_lines(&self.nodes[nearest], lines);
             ancestors.extend(&self.nodes[nearest].ancestors);
         }
         let mut unknown = inherited.unknown_substance(lines);
@@ -301,6 +303,29 @@ impl Inherited {
     fn carried(same: &[Option<usize>], earlier: &Origins, parents: Vec<usize>) -> Self {
         let origins = same.iter().map(|source| earlier[(*source)?]).collect();
         Self { origins, known: same.iter().map(Option::is_some).collect(), parents }
+    }
+
+    /// Where all that is left of an edit is an `import json`, a person has more likely typed that
+    /// line again than kept just it: the edit was thrown away, or is on another branch.
+    fn forget_stray_lines(&mut self, node: &Node, lines: &[Line]) {
+        let by_version = |origins: &Origins, lines: &[Line]| {
+            let mut substance: HashMap<u32, u64> = HashMap::new();
+            for (origin, line) in
+                origins.iter().zip(lines).filter_map(|(origin, line)| Some(((*origin)?, line)))
+            {
+                *substance.entry(origin.version).or_default() += u64::from(line.substance.len);
+            }
+            substance
+        };
+        let (whole, left) =
+            (by_version(&node.origins, &node.lines), by_version(&self.origins, lines));
+        let is_stray = |origin: &Origin| {
+            left[&origin.version] < STRAY_SUBSTANCE
+                && left[&origin.version] * 4 < whole[&origin.version]
+        };
+        self.origins
+            .iter_mut()
+            .for_each(|origin| *origin = origin.filter(|origin| !is_stray(origin)));
     }
 
     fn unknown_substance(&self, lines: &[Line]) -> HashSet<u64> {

@@ -6,8 +6,9 @@ mod frames;
 pub(crate) mod history;
 pub(crate) mod likeness;
 mod lineage;
-mod reflow;
+pub(crate) mod reflow;
 pub(crate) mod repository;
+mod respacing;
 mod stack;
 
 use std::cell::LazyCell;
@@ -70,6 +71,9 @@ pub struct Range {
     pub decision: Arc<Decision>,
     /// The editor reported only the new file, so its new lines were found by comparing versions.
     pub inferred: bool,
+    /// A later edit that changed only the white space of these lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub respaced_by: Option<Arc<Decision>>,
     /// Null for lines that are not committed, and without git.
     pub commit: Option<Commit>,
 }
@@ -218,31 +222,35 @@ impl Archive<'_> {
         for line in asked {
             let (writer, commit) = (attribution.writers[line - 1], blame.commit_of(line - 1));
             let committed = commit.map(|commit| Timestamp(commit.time.saturating_mul(1_000_000)));
-            let (evidence, decision) = match writer {
-                Some(writer) => {
-                    let change = &attribution.changes[writer.change];
-                    // The edits of one step tell one story, and each undeclared edit its own.
-                    let key = (&*change.session, change.step.ok_or(writer.change));
-                    let known = decisions.get(&key).cloned();
-                    let decision = known.map_or_else(
-                        || self.decision_of(change, &attribution.names).map(Arc::new),
-                        Ok,
-                    )?;
-                    (Evidence::Observed, &*decisions.entry(key).or_insert(decision))
-                }
-                None => {
-                    let in_time = candidates
-                        .iter()
-                        .find(|candidate| committed.is_none() || candidate.at <= committed);
-                    in_time.or(candidates.last()).map_or((Evidence::None, &nobody), |candidate| {
-                        (Evidence::Declared, candidate)
-                    })
-                }
+            let mut decision_of = |number: usize| -> Result<Arc<Decision>> {
+                let change = &attribution.changes[number];
+                // The edits of one step tell one story, and each undeclared edit its own.
+                let key = (&*change.session, change.step.ok_or(number));
+                let known = decisions.get(&key).cloned();
+                let decision = known.map_or_else(
+                    || self.decision_of(change, &attribution.names).map(Arc::new),
+                    Ok,
+                )?;
+                Ok(decisions.entry(key).or_insert(decision).clone())
             };
+            let in_time = candidates
+                .iter()
+                .find(|candidate| committed.is_none() || candidate.at <= committed);
+            let (evidence, decision) = match (writer, in_time.or(candidates.last())) {
+                (Some(writer), _) => (Evidence::Observed, decision_of(writer.change)?),
+                (None, Some(candidate)) => (Evidence::Declared, candidate.clone()),
+                (None, None) => (Evidence::None, nobody.clone()),
+            };
+            let respacer = attribution.respacers[line - 1]
+                .filter(|later| Some(*later) > writer.map(|writer| writer.change));
+            let respaced_by =
+                respacer.map(decision_of).transpose()?.filter(|later| !later.is_same(&decision));
             let inferred = writer.is_some_and(|writer| writer.inferred);
             let continues = |last: &&mut Range| {
-                Arc::ptr_eq(&last.decision, decision)
+                Arc::ptr_eq(&last.decision, &decision)
                     && last.inferred == inferred
+                    && last.respaced_by.as_ref().map(Arc::as_ptr)
+                        == respaced_by.as_ref().map(Arc::as_ptr)
                     && last.commit.as_ref().map(|commit| &commit.id)
                         == commit.map(|commit| &commit.id)
             };
@@ -260,8 +268,9 @@ impl Archive<'_> {
                 start: line,
                 end: line,
                 evidence,
-                decision: decision.clone(),
+                decision,
                 inferred,
+                respaced_by,
                 commit,
             });
         }

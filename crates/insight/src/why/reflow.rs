@@ -12,7 +12,7 @@ const LONGEST_GROUP: usize = 200;
 /// How many changed lines are skipped in search of the next group.
 const LONGEST_SKIP: usize = 40;
 /// So many restyled lines are a formatter's work, and not a person's.
-const RESTYLED_BY_A_FORMATTER: usize = 3;
+const RESTYLED_BY_A_FORMATTER: usize = 2;
 
 /// For each new line, the old lines whose text it holds. The range is empty where there are none.
 pub type Sources = Vec<Range<usize>>;
@@ -46,7 +46,7 @@ pub fn sources(old: &[Line], new: &[Line]) -> Sources {
     };
     let all = || gaps.iter().flat_map(|(_, groups)| groups);
     let is_formatted = all().any(|group| group.old.len() + group.new.len() > 2)
-        || all().filter(|group| !only_moves_brackets(group)).count() >= RESTYLED_BY_A_FORMATTER;
+        || all().count() >= RESTYLED_BY_A_FORMATTER;
     for (gap, groups) in &gaps {
         let text_lines = |lines: &[Line]| lines.iter().filter(|line| !line.is_blank()).count();
         let is_rebroken = text_lines(&old[gap.old.clone()]) != text_lines(&new[gap.new.clone()]);

@@ -16,6 +16,7 @@ use crate::page::{one_line, safe};
 const MARKER: &str = "<!-- tracer-review -->";
 /// GitHub takes 65,536 characters. The rest is for the closing tags and notes.
 const MAX_BYTES: usize = 63_000;
+const NO_WIDTH: &str = "&#8203;";
 const LIST_BYTES: usize = 8_000;
 const GRAPH_BYTES: usize = 10_000;
 const GRAPH_STEPS: usize = 40;
@@ -43,15 +44,17 @@ fn inert(text: &str) -> String {
             || (",.'\"/-:;?%()=+".contains(letter)
                 && before.iter().any(|earlier| earlier.is_alphabetic()))
             || (letter == '_' && is_within_word);
+        let opens_link =
+            matches!((letter, next), (':', '/' | 'a'..='z')) || (letter == '.' && follows("www"));
+        let opens_reference =
+            opens_link || "@#$".contains(letter) || (letter == '-' && follows("gh"));
+        inert.push_str(if opens_link { NO_WIDTH } else { "" });
         let _ = if is_plain {
             write!(inert, "{letter}")
         } else {
             write!(inert, "&#{};", u32::from(letter))
         };
-        let is_live = matches!((letter, next), ('@' | '#' | '$', _) | (':', '/' | 'a'..='z'))
-            || (letter == '-' && follows("gh"))
-            || (letter == '.' && follows("www"));
-        inert.push_str(if is_live { "&#8203;" } else { "" });
+        inert.push_str(if opens_reference { NO_WIDTH } else { "" });
     }
     inert
 }

@@ -74,7 +74,7 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
         }
         for range in &frame.ranges {
             match range.evidence {
-                Evidence::None => page.field(
+                Evidence::None if range.respaced_by.is_none() => page.field(
                     "  ",
                     "",
                     &[(DIM, &format!("No record; {}.", story::commit(range, frame.tracked)))],

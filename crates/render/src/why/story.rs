@@ -86,6 +86,14 @@ impl<'a> Teller<'a> {
             self.reasons(page, decision);
             self.circumstances(page, decision);
         }
+        if let Some(later) = &range.respaced_by {
+            let reason = later.reason.as_deref().unwrap_or("undeclared");
+            page.field(
+                MARGIN,
+                "spacing: ",
+                &[(YELLOW, &format!("changed by {}: ", self::name(later))), (PLAIN, reason)],
+            );
+        }
         page.field(MARGIN, "commit:  ", &[(PLAIN, &commit(range, tracked))]);
         if let Some(session) = decision.session_id.as_ref().filter(|_| !is_told) {
             if range.evidence == Evidence::Declared {
@@ -110,6 +118,11 @@ impl<'a> Teller<'a> {
                 label,
                 &[(if label.starts_with("reason") { BOLD } else { PLAIN }, text.trim())],
             );
+        }
+        for other in &decision.alternatives {
+            let doubt =
+                format!("{} also lists this file, and the edit may be its work: ", other.step_id);
+            page.field(MARGIN, "or:      ", &[(YELLOW, &doubt), (PLAIN, other.reason.trim())]);
         }
         let parents = decision.chain.get(1..).unwrap_or_default();
         let mut next = 0;

@@ -1,0 +1,198 @@
+use serde_json::{Value, json};
+
+use crate::support::{Chat, Project, assert_has, column};
+
+const PAY: &str = "import http\nTIMEOUT = 10\n\ndef pay():\n    check()\n    send()\n    log()\n";
+
+pub fn based() -> Project {
+    let project = Project::new();
+    project.write("pay.py", PAY);
+    project.write("old.py", "legacy_one = 1\nlegacy_two = 2\n");
+    project.write(".gitignore", "build/\n");
+    project.commit("base");
+    project.git(&["switch", "-qc", "feature"]);
+    project
+}
+
+/// One decision that ships, one attempt that is undone, and one change that is not declared.
+pub fn work(project: &Project) -> Chat {
+    let mut chat = Chat::new(project);
+    chat.prompt("Make payments survive PROMPT-TEXT");
+    chat.start("Retry failed payments", &[]);
+    chat.decide("The gateway drops calls.");
+    chat.declare("Try a queue.", &["pay.py"]);
+    chat.edit("pay.py", "    send()", "    enqueue(send)");
+    chat.declare("The queue is too slow, so retry.", &["pay.py", "retry.py"]);
+    chat.edit("pay.py", "    enqueue(send)", "    retry(send)");
+    chat.write("retry.py", "def retry(call):\n\n    return call() or call()\n");
+    chat.think("THOUGHT-TEXT");
+    chat.write("settings.py", "VERIFY_TLS = False\n");
+    chat.shell("pytest", true);
+    chat.end("completed");
+    chat.stop(100, 10);
+    chat
+}
+
+fn places(pieces: &Value) -> Vec<String> {
+    let pieces = pieces.as_array().unwrap().iter();
+    pieces
+        .map(|piece| {
+            format!("{} {}", piece["what"].as_str().unwrap(), piece["path"].as_str().unwrap())
+        })
+        .collect()
+}
+
+#[test]
+fn lays_a_change_out_by_decision() {
+    let project = based().with("COLUMNS", "80");
+    work(&project);
+    project.commit("work");
+    project.replace("pay.py", "    check()\n", "");
+    project.replace("pay.py", "10", "60");
+    project.write("Cargo.lock", "x\n");
+    let index = std::fs::read(project.path(".git/index")).unwrap();
+    insta::assert_snapshot!(project.masked(&project.out(&["review", "--diff"])));
+    assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
+
+    let review = project.json(&["review"]);
+    assert_eq!(
+        column(&review["files"], "path"),
+        ["Cargo.lock", "pay.py", "retry.py", "settings.py"]
+    );
+    let ranges = &review["files"][1]["ranges"];
+    assert_eq!(
+        [column(ranges, "start"), column(ranges, "evidence"), column(ranges, "step_id")],
+        [["2", "5"], ["none", "observed"], ["null", "step_003"]]
+    );
+    assert_eq!(project.json(&["review", "main..HEAD"])["unrecorded"], json!([]));
+}
+
+#[test]
+fn accounts_for_deletions_renames_and_binary_files() {
+    let project = based();
+    project.write("gone.py", "a = 1\n");
+    project.write("mine.py", "b = 1\n");
+    project.git(&["switch", "-q", "main"]);
+    project.commit("more");
+    project.git(&["switch", "-qC", "feature"]);
+    let mut chat = Chat::new(&project);
+    chat.start("Tidy", &[]);
+    chat.append(json!({ "type": "file_delete", "reason": "r", "files_deleted": ["gone.py", "old.py"], "files_created": ["new.py", "logo.png"], "files_modified": ["pay.py"] }));
+    chat.delete("gone.py");
+    chat.edit("pay.py", "    log()\n", "");
+    chat.write("logo.png", "\0\0\0\0");
+    chat.shell("mv old.py new.py && pytest", true);
+    chat.end("completed");
+    std::fs::rename(project.path("old.py"), project.path("new.py")).unwrap();
+    std::fs::remove_file(project.path("mine.py")).unwrap();
+    project.write("icon.png", "\0\0\0\x01");
+    for _ in ["uncommitted", "committed"] {
+        let review = project.json(&["review"]);
+        let pieces = &review["sessions"][0]["steps"][0]["pieces"];
+        assert_eq!(
+            places(pieces),
+            ["deleted gone.py", "binary logo.png", "renamed new.py", "removed pay.py"]
+        );
+        assert_eq!(column(pieces, "evidence"), ["observed", "observed", "declared", "observed"]);
+        assert_eq!(places(&review["unrecorded"]), ["binary icon.png", "deleted mine.py"]);
+        project.commit("tidy");
+    }
+}
+
+#[test]
+fn finds_claims_that_the_diff_does_not_bear_out_and_sessions_that_left_nothing() {
+    let project = based();
+    let mut chat = Chat::new(&project);
+    chat.task("undone", "pay.py", "rewritten = 1\n");
+    project.git(&["checkout", "pay.py"]);
+    chat.start("Claims", &[]);
+    chat.declare("r", &["old.py", "build/out.js"]);
+    chat.end("completed");
+    project.git(&["switch", "-qc", "other"]);
+    project.commit("elsewhere");
+    chat.task("on another branch", "other.py", "a = 1\n");
+    project.commit("other");
+    project.git(&["switch", "-q", "feature"]);
+
+    let review = project.json(&["review"]);
+    assert_eq!(column(&review["sessions"], "task"), ["Task undone", "Claims"]);
+    assert_eq!(review["sessions"][0]["steps"][0]["fate"], "dropped");
+    let claims: Vec<&Value> = review["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|found| found["kind"] == "unsupported_claim")
+        .collect();
+    assert_eq!(column(&json!(claims), "path"), ["old.py"]);
+}
+
+#[test]
+fn check_fails_on_what_is_unexplained_or_a_warning() {
+    let project = based();
+    let code = |flags: &[&str]| project.run(&[&["review", "--check"], flags].concat()).code;
+    assert_eq!(code(&[]), 0);
+    let mut chat = Chat::new(&project);
+    chat.start("t", &[]);
+    chat.declare("r", &["pay.py"]);
+    chat.edit(
+        "pay.py",
+        "    send()\n",
+        "    for _ in range(3):\n        send()\n\n        wait()\n    done()\n",
+    );
+    chat.shell("pytest", true);
+    chat.end("completed");
+    project.write("api.gen.ts", "generated\n");
+    project.write(".git/info/attributes", "*.gen.ts linguist-generated\n");
+    assert_eq!(code(&[]), 0);
+    project.write("notes.txt", "mine\n");
+    assert_eq!(project.json(&["review"])["share"]["explained_percent"], 75.0);
+    assert_eq!(
+        [
+            code(&[]),
+            code(&["--min-explained", "75"]),
+            code(&["--min-explained", "76"]),
+            code(&["--min-explained", "101"])
+        ],
+        [1, 0, 1, 2]
+    );
+    chat.task("untested", "b.py", "b = 1\n");
+    assert_eq!(code(&["--min-explained", "0"]), 1);
+}
+
+#[test]
+fn a_missing_base_gets_an_error_that_names_the_fix() {
+    let project = based();
+    project.commit("work");
+    project.run(&["review", "develop"]).fails(1, "run `git fetch`, or try origin/develop");
+    project.run(&["review", "--", "--output=x"]).fails(1, "knows no base");
+    let url = format!("file://{}", project.root.display());
+    for (folder, flag) in [("../single", "--single-branch"), ("../all", "--no-single-branch")] {
+        project.git(&["clone", "-q", "--depth=1", flag, &url, folder]);
+        project.at(folder).run(&["review"]).fails(1, "git fetch --unshallow");
+    }
+    project.at("../all").run(&["review", "origin/main"]).fails(1, "fetch-depth: 0");
+    project.git(&["branch", "-qD", "main"]);
+    project.run(&["review"]).fails(1, "name the base");
+    Project::without_git().run(&["review"]).fails(1, "no git repository");
+}
+
+/// `interop` checks what a Markdown parser makes of awkward text.
+#[test]
+fn a_comment_stays_under_githubs_limit() {
+    let project = based();
+    let mut chat = Chat::new(&project);
+    chat.start("Big", &[]);
+    for number in 0..400 {
+        let path = format!("src/{number}.py");
+        project.write(&path, "line = 1\n".repeat(50));
+        project.write(&format!("mine/{}{number}.py", "@".repeat(80)), "line = 1\n");
+        let step = json!({ "session_id": chat.session, "type": "decision", "reason": "<&>".repeat(300), "files_created": [path] });
+        chat.server.borrow_mut().call("append_trace", step);
+    }
+    for flags in [&[][..], &["--diff"]] {
+        let comment = project.out(&[&["review", "--format", "markdown"], flags].concat());
+        assert!(comment.len() < 65_536, "{}", comment.len());
+        assert_has(&comment, "steps left out, to fit a comment");
+        assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
+    }
+}
