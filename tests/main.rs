@@ -12,6 +12,7 @@ mod recall;
 mod review;
 mod rm;
 mod search;
+mod serve;
 mod server;
 mod setup;
 mod share;

@@ -1,36 +1,8 @@
-//! Values on the command line that several commands take.
+//! Paths on the command line, which are relative to the working directory.
 
 use std::path::Path;
-use std::time::Duration;
 
-use tracer_store::{Timestamp, Workspace, paths};
-
-/// A moment, as a date or as an age.
-pub fn moment(text: &str) -> Result<Timestamp, String> {
-    let text = text.trim();
-    let (number, unit) =
-        text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
-    let seconds = match unit.trim().trim_end_matches('s') {
-        "" if !unit.is_empty() => Some(1),
-        "m" | "min" | "minute" => Some(60),
-        "h" | "hour" => Some(3600),
-        "d" | "day" => Some(24 * 3600),
-        "w" | "week" => Some(7 * 24 * 3600),
-        _ => None,
-    };
-    let age = seconds
-        .zip(number.parse::<u64>().ok())
-        .map(|(seconds, number)| Duration::from_secs(number.saturating_mul(seconds)));
-    let day = || {
-        (unit.is_empty() && number.len() == 8)
-            .then(|| format!("{}-{}-{}", &number[..4], &number[4..6], &number[6..]))
-    };
-    age.map(|age| Timestamp::now().before(age))
-        .or_else(|| Timestamp::parse(day().as_deref().unwrap_or(text)))
-        .ok_or_else(|| {
-            "give an age such as 30m, 12h, 90d or 2w, or a date such as 2026-05-09".into()
-        })
-}
+use tracer_store::{Workspace, paths};
 
 /// The working directory as a stored path, or the root if it lies outside the workspace.
 pub fn working_folder(workspace: &Workspace) -> String {

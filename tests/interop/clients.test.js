@@ -3,13 +3,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
+import { Client, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport as SdkSse } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StreamableHTTPClientTransport as SdkHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { StdioClientTransport as SdkTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import Ajv from "ajv/dist/2020.js";
 
-import { TRACER, scratch } from "./support.js";
+import { TRACER, scratch, serve } from "./support.js";
 
 const info = { name: "interop", version: "1" };
 const stateless = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
@@ -48,6 +50,25 @@ for (const [name, makeClient, Transport] of [
     const [root, client] = [scratch(t), makeClient()];
     await client.connect(new Transport({ command: TRACER, args: ["mcp", "--root", root] }));
     t.after(() => client.close());
+    await recordSession(client, root);
+  });
+}
+
+for (const [name, makeClient, Transport, route] of [
+  ["@modelcontextprotocol/sdk", () => new SdkClient(info), SdkHttp, "/mcp"],
+  ["@modelcontextprotocol/sdk", () => new SdkClient(info), SdkSse, "/sse"],
+  ["@modelcontextprotocol/client", () => new Client(info), SSEClientTransport, "/sse"],
+  [
+    "@modelcontextprotocol/client on 2026-07-28",
+    () => new Client(info, stateless),
+    StreamableHTTPClientTransport,
+    "/mcp",
+  ],
+]) {
+  test(`${name} records a session over ${route}`, async (t) => {
+    const [root, client] = [scratch(t), makeClient()];
+    t.after(() => client.close());
+    await client.connect(new Transport(new URL((await serve(t, root)) + route)));
     await recordSession(client, root);
   });
 }

@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,4 +16,11 @@ export function scratch(test) {
 
 export function tracer(root, ...words) {
   return execFileSync(TRACER, ["--root", root, ...words], { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+}
+
+/** Runs `tracer serve` until the test ends, and returns its address. */
+export async function serve(test, root) {
+  const server = spawn(TRACER, ["serve", "--port", "0", "--root", root], { stdio: ["ignore", "pipe", "ignore"] });
+  test.after(() => server.kill());
+  return String((await once(server.stdout, "data"))[0]).trim();
 }

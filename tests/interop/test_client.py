@@ -1,7 +1,9 @@
 import json
+import subprocess
 import unittest
 
 from mcp import Client, StdioServerParameters
+from mcp.client.sse import sse_client
 from support import TRACER, scratch
 
 
@@ -24,3 +26,15 @@ class PythonClient(unittest.IsolatedAsyncioTestCase):
             server = StdioServerParameters(command=TRACER, args=["mcp", "--root", str(root)])
             async with Client(server, mode=mode) as client:
                 await self.record_session(client, root)
+
+    async def test_records_a_session_over_http(self):
+        root = scratch(self)
+        command = [TRACER, "serve", "--port", "0", "--root", root]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+            try:
+                url = server.stdout.readline().strip()
+                for transport, mode in ((f"{url}/mcp", "auto"), (sse_client(f"{url}/sse"), "legacy")):
+                    async with Client(transport, mode=mode) as client:
+                        await self.record_session(client, root)
+            finally:
+                server.kill()

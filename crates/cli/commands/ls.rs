@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Only those started since then: an age such as 7d, or a date
-    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
     /// Only those in this state
     #[arg(long, ignore_case = true, value_parser = tracer_insight::listing::STATES)]

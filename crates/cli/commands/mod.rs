@@ -14,6 +14,7 @@ mod render;
 mod review;
 mod rm;
 mod search;
+mod serve;
 mod uninstall;
 mod why;
 
@@ -50,6 +51,7 @@ pub enum Command {
     Review(review::Args),
     Push(push::Args),
     Pull(pull::Args),
+    Serve(serve::Args),
     Rm(rm::Args),
     Uninstall(uninstall::Args),
     Completions(completions::Args),
@@ -81,6 +83,7 @@ impl Command {
             Self::Review(args) => review::run(&workspace()?, args),
             Self::Push(args) => push::run(&workspace()?, args),
             Self::Pull(args) => pull::run(&workspace()?, args),
+            Self::Serve(args) => serve::run(workspace()?, args),
             Self::Rm(args) => rm::run(&workspace()?, args),
             Self::Uninstall(args) => uninstall::run(&workspace()?, args),
             Self::Completions(args) => completions::run(args),

@@ -1,12 +1,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use tracer_insight::audit::Audit;
 use tracer_insight::{Archive, Freshness, Target, Timeline};
 use tracer_render::follow::Follower;
-use tracer_render::{mermaid, session};
+use tracer_render::{html, mermaid, session};
 use tracer_store::disk::Stamp;
 use tracer_store::text::count;
-use tracer_store::{Store, Workspace};
+use tracer_store::{Store, Timestamp, Workspace};
 
 use super::SessionArgs;
 use crate::ui;
@@ -27,7 +28,8 @@ pub struct Args {
     /// Show what happened to each file, and in which steps
     #[arg(long)]
     files_only: bool,
-    /// A diagram also goes to diagram.mermaid beside the trace
+    /// A diagram also goes to diagram.mermaid beside the trace. HTML is one self-contained page,
+    /// which has prompts and thoughts only with --verbose
     #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::Terminal)]
     mode: Mode,
     /// The most steps in a diagram; 0 for all [default: as many as Mermaid takes]
@@ -42,12 +44,18 @@ pub struct Args {
 enum Mode {
     Terminal,
     Mermaid,
+    Html,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (target, timeline) = args.session.load(workspace)?;
     if args.mode == Mode::Mermaid {
         return diagram(workspace, &timeline, args.max_nodes);
+    }
+    if args.mode == Mode::Html {
+        let surviving = super::ask(workspace, |archive| archive.surviving(&timeline, None))?;
+        let audit = Audit::new(&timeline, &workspace.settings(), Timestamp::now());
+        return Ok(ui::raw(&html::session_page(&timeline, &audit, &surviving, args.verbose))?);
     }
     if args.max_nodes.is_some() {
         ui::warn("--max-nodes limits diagrams only; the tree shows every step");

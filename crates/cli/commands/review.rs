@@ -17,7 +17,7 @@ pub struct Args {
     /// Include the changed lines
     #[arg(long)]
     diff: bool,
-    /// Markdown is a comment for a pull request
+    /// Markdown is a comment for a pull request, and HTML one self-contained page
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Terminal)]
     format: Format,
     /// Print JSON
@@ -35,6 +35,7 @@ pub struct Args {
 enum Format {
     Terminal,
     Markdown,
+    Html,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -46,10 +47,13 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let review = super::ask(workspace, |archive| archive.review(args.range.as_deref(), args.diff))?;
+    let review = super::ask(workspace, |archive| {
+        archive.review(args.range.as_deref(), args.diff || args.format == Format::Html)
+    })?;
     let shown = match args.format {
         _ if args.json => ui::json(&review),
         Format::Terminal => ui::show(|page| terminal::write(page, &review)),
+        Format::Html => ui::raw(&tracer_render::html::review_page(&review)),
         Format::Markdown => ui::raw(&markdown::comment(&review)),
     };
     let is_checked = args.check || args.min_explained.is_some();

@@ -5,7 +5,7 @@ use tracer_store::text::count;
 use tracer_store::{Timestamp, Workspace, disk};
 
 use crate::failure::failure;
-use crate::{ui, values};
+use crate::ui;
 
 /// Delete sessions, with their journal records
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Args {
     )]
     sessions: Vec<String>,
     /// Delete all that was last active before then: an age such as 90d, or a date
-    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     older_than: Option<Timestamp>,
     /// Do not ask first
     #[arg(long, short)]

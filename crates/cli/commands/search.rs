@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = kinds())]
     kind: Option<String>,
     /// Only since then: an age such as 7d, or a date
-    #[arg(long, value_name = "WHEN", value_parser = values::moment)]
+    #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
     /// Show at most this many matches
     #[arg(long, value_name = "N", default_value_t = 20)]

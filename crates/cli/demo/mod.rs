@@ -29,6 +29,7 @@ pub fn run(chosen: Option<&Path>) -> Result<()> {
     }
     let git = Git::at(folder);
     git.commit_scratch("Add the app, with API keys").map_err(tracer_insight::Error::from)?;
+    git.branch_scratch("bearer-tokens")?;
     let works = |python: &&str| {
         Command::new(python)
             .args(["-c", "import sys; sys.exit(sys.version_info < (3, 9))"])
@@ -56,10 +57,7 @@ pub fn run(chosen: Option<&Path>) -> Result<()> {
         }
     }
     ui::show(|page| {
-        page.line(&[(
-            PLAIN,
-            "\nTry `tracer why settings.py` or `tracer search gateway` in the copy:",
-        )])
+        page.line(&[(PLAIN, "\nTry `tracer review` or `tracer serve --open` in the copy:")])
     })?;
     // On a line of its own and unwrapped, so that it can be copied.
     Ok(ui::raw(&format!("{}\n", tracer_render::page::safe(&folder.to_string_lossy())))?)

@@ -112,6 +112,11 @@ impl Git {
         Ok(names.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// Starts a branch in a scratch repository.
+    pub fn branch_scratch(&self, name: &str) -> Result<()> {
+        self.run(&["-c", "core.hooksPath=.git/no-hooks", "checkout", "-q", "-b", name]).map(drop)
+    }
+
     /// Commits all files of a scratch folder, which first becomes a repository if it is none.
     /// The user's hooks, signing and identity stay out of it.
     pub fn commit_scratch(&self, message: &str) -> Result<()> {

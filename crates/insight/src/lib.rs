@@ -16,6 +16,7 @@ pub mod review;
 pub mod search;
 mod select;
 mod session;
+pub mod source;
 mod timeline;
 mod untraced;
 pub mod why;

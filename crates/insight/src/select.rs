@@ -16,6 +16,16 @@ pub enum Target {
 
 impl Archive<'_> {
     pub fn select(&self, given: &str) -> Result<Target> {
+        match self.select_stored(given) {
+            Err(error @ Error::Question { .. }) if self.by_name(given)?.is_empty() => {
+                self.by_path(Path::new(given)).ok_or(error)
+            }
+            selected => selected,
+        }
+    }
+
+    /// Like `select`, but not by a path.
+    pub fn select_stored(&self, given: &str) -> Result<Target> {
         if given.eq_ignore_ascii_case("latest") {
             let sql = "SELECT source FROM sessions ORDER BY started DESC, source DESC LIMIT 1";
             let latest = self.column::<String>(sql, [])?.pop();
@@ -29,7 +39,7 @@ impl Archive<'_> {
         }
         let mut found = self.by_name(given)?;
         match found.len() {
-            0 => self.by_path(Path::new(given)).map_or_else(|| Err(self.not_found(given)?), Ok),
+            0 => Err(self.not_found(given)?),
             1 => Ok(found.remove(0)),
             _ => {
                 let names: Vec<String> =

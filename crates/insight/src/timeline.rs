@@ -140,6 +140,13 @@ impl Archive<'_> {
         source.map(|source| self.timeline(&Target::Untraced(source))).transpose()
     }
 
+    /// Changes whenever the session does, and costs far less than its timeline.
+    pub fn version_of(&self, id: &str) -> Result<String> {
+        let sql = "SELECT stamp FROM sources WHERE source IN (SELECT source FROM sessions WHERE id = ?1
+                   UNION SELECT source FROM links WHERE session = ?1 UNION SELECT source FROM changes WHERE session = ?1)";
+        Ok(format!("{:x}", self.column::<i64>(sql, [id])?.into_iter().fold(0, i64::wrapping_add)))
+    }
+
     pub fn timeline(&self, target: &Target) -> Result<Timeline> {
         let missing = || {
             Error::question(

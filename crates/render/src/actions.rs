@@ -40,7 +40,7 @@ pub fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Opti
     }
 }
 
-fn is_shown(action: &Action, options: Options) -> bool {
+pub fn is_shown(action: &Action, options: Options) -> bool {
     match action {
         Action::Trace { .. }
         | Action::Unknown
@@ -73,7 +73,7 @@ fn reads(run: &[&Observed], options: Options) -> String {
 }
 
 /// An action, and how it ended.
-fn describe(observed: &Observed, options: Options) -> (String, (Style, String)) {
+pub fn describe(observed: &Observed, options: Options) -> (String, (Style, String)) {
     let short = |text: &Option<String>| {
         let text = text.as_deref().unwrap_or_default();
         if options.verbose { text.to_owned() } else { excerpt(&one_line(text), TEXT_CHARS).into() }

@@ -6,6 +6,7 @@ mod actions;
 pub mod audit;
 mod files;
 pub mod follow;
+pub mod html;
 pub mod listing;
 pub mod mermaid;
 pub mod page;

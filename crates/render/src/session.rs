@@ -108,7 +108,7 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
     page.blank();
 }
 
-fn usage(stats: &Stats) -> String {
+pub(crate) fn usage(stats: &Stats) -> String {
     let tokens = |number: Option<u64>, way: &str| {
         number
             .filter(|number| *number > 0)

@@ -1,12 +1,14 @@
-//! tracer's MCP tools, and the transport that carries them.
+//! tracer's MCP tools, the transports that carry them, and the HTTP API.
 
 mod arguments;
 mod catalogue;
 mod framing;
 mod handler;
+mod http;
 mod stdio;
 mod tools;
 
 pub use catalogue::{SERVER_NAME, TOOL_NAMES};
+pub use http::serve_http;
 pub use stdio::serve_stdio;
 pub use tools::Tools;

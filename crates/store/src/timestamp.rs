@@ -30,6 +30,33 @@ impl Timestamp {
         i64::try_from(moment.unix_timestamp_nanos() / 1000).ok().map(Self)
     }
 
+    /// Reads a moment as a person gives one: as a date, or as an age.
+    pub fn parse_when(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let (number, unit) =
+            text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
+        let seconds = match unit.trim().trim_end_matches('s') {
+            "" if !unit.is_empty() => Some(1),
+            "m" | "min" | "minute" => Some(60),
+            "h" | "hour" => Some(3600),
+            "d" | "day" => Some(24 * 3600),
+            "w" | "week" => Some(7 * 24 * 3600),
+            _ => None,
+        };
+        let age = seconds
+            .zip(number.parse::<u64>().ok())
+            .map(|(seconds, number)| Duration::from_secs(number.saturating_mul(seconds)));
+        let day = || {
+            (unit.is_empty() && number.len() == 8)
+                .then(|| format!("{}-{}-{}", &number[..4], &number[4..6], &number[6..]))
+        };
+        age.map(|age| Self::now().before(age))
+            .or_else(|| Self::parse(day().as_deref().unwrap_or(text)))
+            .ok_or_else(|| {
+                "give an age such as 30m, 12h, 90d or 2w, or a date such as 2026-05-09".into()
+            })
+    }
+
     pub fn before(self, span: Duration) -> Self {
         Self(self.0.saturating_sub(micros(span)))
     }

@@ -1,0 +1,101 @@
+//! Source text for a page, which may be served or passed on, and so shows less than a terminal may.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use tracer_git::Git;
+use tracer_store::checkout::Checkout;
+use tracer_store::{Store, fingerprint, paths};
+
+use crate::why::{Evidence, Question};
+use crate::{Archive, Error, Result, Timeline};
+
+const MAX_FILES: usize = 200;
+
+/// Lines that a step wrote and that are still there.
+#[derive(Debug, Serialize)]
+pub struct Surviving {
+    pub step_id: String,
+    pub path: String,
+    pub start: usize,
+    pub lines: Vec<String>,
+}
+
+impl Archive<'_> {
+    /// Those of the paths that lie in the work tree, links followed, and that neither hold secrets
+    /// nor are ignored by git.
+    pub fn showable<'p>(&self, wanted: &[&'p str]) -> Result<Vec<&'p str>> {
+        let root = self.workspace.root();
+        let is_plain = |path: &str| {
+            // On Windows a colon names a stream, and a trailing dot or space is dropped.
+            let is_odd = |part: &str| {
+                part.eq_ignore_ascii_case(".git")
+                    || (cfg!(windows) && (part.contains([':', '~']) || part.ends_with(['.', ' '])))
+            };
+            paths::is_inside(path)
+                && paths::tidy(path) == path
+                && !path.split('/').any(is_odd)
+                && !Store::owns(&path.to_lowercase())
+                && !fingerprint::holds_secrets(path)
+        };
+        let with_target = |path: &&'p str| {
+            // A file that is gone can still be asked about in a commit.
+            let target = dunce::canonicalize(root.join(path))
+                .map_or((*path).into(), |file| self.workspace.shown_path(&file));
+            (is_plain(path) && is_plain(&target)).then_some((*path, target))
+        };
+        let plain: Vec<(&str, String)> = wanted.iter().filter_map(with_target).collect();
+        let names: Vec<&str> = plain.iter().flat_map(|(path, target)| [*path, target]).collect();
+        let ignored = if Checkout::containing(root).is_some() {
+            Git::at(root).ignored(&names)?
+        } else {
+            Default::default()
+        };
+        Ok(plain
+            .iter()
+            .filter(|(path, target)| !ignored.contains(*path) && !ignored.contains(target))
+            .map(|(path, _)| *path)
+            .collect())
+    }
+
+    /// What is left of the work of one step, or of all.
+    pub fn surviving(&self, timeline: &Timeline, only: Option<usize>) -> Result<Vec<Surviving>> {
+        let edits = timeline.actions.iter().filter(|action| {
+            action.step.is_some() && only.is_none_or(|only| action.step == Some(only))
+        });
+        let edited: BTreeSet<&str> =
+            edits.filter_map(|action| action.record.action.changed_path()).collect();
+        let only = only.and_then(|step| timeline.session.steps.get(step));
+        let mut surviving = Vec::new();
+        for path in self.showable(&edited.into_iter().take(MAX_FILES).collect::<Vec<_>>())? {
+            let explanation = match self.explain_briefly(&Question {
+                path: path.into(),
+                without_commits: true,
+                ..Question::default()
+            }) {
+                Err(failure @ Error::Index(_)) => return Err(failure),
+                Err(_) => continue,
+                Ok(explanation) => explanation,
+            };
+            let own = explanation.ranges.iter().filter(|range| {
+                range.evidence == Evidence::Observed
+                    && range.decision.session_id.as_ref() == Some(&timeline.session.id)
+            });
+            for range in own {
+                let step_id = range
+                    .decision
+                    .step_id
+                    .clone()
+                    .filter(|id| only.is_none_or(|only| only.step_id == *id));
+                let lines = explanation.lines[range.start - 1..range.end].to_vec();
+                surviving.extend(step_id.map(|step_id| Surviving {
+                    step_id,
+                    path: path.into(),
+                    start: range.start,
+                    lines,
+                }));
+            }
+        }
+        Ok(surviving)
+    }
+}

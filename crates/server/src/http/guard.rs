@@ -1,0 +1,62 @@
+//! Keeps other sites in the same browser away from every route.
+
+use axum::extract::Request;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+                      connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub async fn guard(request: Request, next: Next) -> Response {
+    let mut response = match objection(&request) {
+        Some(objection) => super::refusal(
+            StatusCode::FORBIDDEN,
+            objection,
+            Some("use the address that `tracer serve` printed"),
+        ),
+        None => next.run(request).await,
+    };
+    for (name, value) in [
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "same-origin"),
+        (CACHE_CONTROL, "no-store"),
+        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn objection(request: &Request) -> Option<&'static str> {
+    let header = |name: &str| {
+        request
+            .headers()
+            .get(name)
+            .map(|value| value.to_str().unwrap_or_default().to_ascii_lowercase())
+    };
+    let host = header("host").unwrap_or_default();
+    // Any port, since a tunnel may forward one. A site that has pointed its own name at this
+    // machine still sends that name.
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(&*host, |(name, _)| name);
+    let is_foreign =
+        header("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
+    let is_link_to_viewer = header("sec-fetch-mode").is_some_and(|mode| mode == "navigate")
+        && request.uri().path() == "/";
+    if !["127.0.0.1", "localhost", "[::1]"].contains(&name) {
+        Some("the Host header does not name this machine")
+    } else if header("origin").is_some_and(|origin| origin != format!("http://{host}"))
+        || (is_foreign && !is_link_to_viewer)
+    {
+        Some("the request comes from another site")
+    } else {
+        None
+    }
+}

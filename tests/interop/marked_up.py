@@ -1,0 +1,34 @@
+"""Records, in the folder given, a branch whose every stored field holds markup."""
+
+import sys
+from pathlib import Path
+
+from support import TRACER
+
+from editor import Chat, Server, commit, git  # isort: skip
+
+MARKUP = "<img src=x onerror=alert(1)></script><b>"
+PATH = "<img src=x onerror=alert(1)>&a#?.py"
+
+root = Path(sys.argv[1])
+git(root, "init", "-q", "-b", "main")
+(root / PATH).write_text("first = 1\n")
+commit(root, f"base {MARKUP}")
+git(root, "switch", "-qc", "<b>branch")
+server = Server([TRACER, "mcp"], root)
+chat = Chat(TRACER, root, server)
+chat.prompt(f"prompt {MARKUP}")
+session = chat.start(f"task {MARKUP}", [PATH])
+chat.step(f"root {MARKUP}", type="decision")
+chat.call(
+    "append_trace", session_id=session, type=MARKUP, reason=f"child {MARKUP}", notes=MARKUP, files_modified=[PATH]
+)
+chat.edit(PATH, "\n", f"\ncode = '{MARKUP}'\n")
+chat.hook("afterAgentThought", "", text=f"thought {MARKUP}")
+chat.write("<b>.txt", MARKUP)
+chat.shell(f"pytest {MARKUP}", ok=False)
+chat.call("append_trace", session_id=session, type="constructor", reason="lost", parent_step_id=MARKUP)
+chat.hook("stop", "", model=MARKUP, input_tokens=1200, output_tokens=34)
+commit(root, f"work {MARKUP}")
+server.close()
+print(session)
