@@ -6,7 +6,7 @@ use crate::support::{Chat, Project, assert_has, column, old_chain, old_trace};
 const REF: &str = "refs/tracer/sessions";
 
 /// An author on a branch, with a bare remote beside it.
-fn author() -> Project {
+pub fn author() -> Project {
     let project = based();
     project.git(&["init", "-q", "--bare", "-b", "main", "../remote.git"]);
     project.git(&["remote", "add", "origin", project.at("../remote.git").root.to_str().unwrap()]);
@@ -14,13 +14,13 @@ fn author() -> Project {
     project
 }
 
-fn clone(author: &Project, name: &str) -> Project {
+pub fn clone(author: &Project, name: &str) -> Project {
     author.git(&["clone", "-q", "../remote.git", &format!("../{name}")]);
     author.at(&format!("../{name}"))
 }
 
 /// Every path and byte that was ever pushed.
-fn shared(author: &Project) -> String {
+pub fn shared(author: &Project) -> String {
     author.at("../remote.git").git(&["log", "-p", REF])
 }
 

@@ -9,12 +9,14 @@ import random
 import re
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import stores
+from database import Neo4j
 from editor import ENV, Chat, Server, commit, git
 
 # Does something once, and returns how many seconds the part that counts took.
@@ -137,10 +139,39 @@ def review(tracer: str, small: Path) -> None:
     compare("`review` of 200 files, 1,000 sessions", work, "10 `git diff` + 100 ms", lambda: 10 * diff() + 0.1, 1, 15)
 
 
+def across(tracer: str, small: Path, large: Path) -> list[str]:
+    """Returns the peak memory of each command at 10,000 sessions."""
+    peaks = []
+    for words in (["stats"], ["export", "--format", "cypher"], ["export", "--format", "agent-trace"]):
+        name = f"`{' '.join(words)}`"
+        if "agent-trace" not in words:
+            work, baseline = process(large, tracer, *words), process(small, tracer, *words)
+            compare(f"{name}, 10,000 sessions", work, "itself at 1,000", baseline, 12, 3)
+        # Polled, because what the kernel reports at the end includes this program's own memory.
+        with subprocess.Popen([tracer, *words], cwd=large, stdout=subprocess.DEVNULL) as child:
+            status, peak = Path(f"/proc/{child.pid}/status"), 0
+            while child.poll() is None:
+                peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status.read_text()))])
+                time.sleep(0.001)
+        peaks.append(f"{name} {peak / 1024:.0f} MiB")
+    return peaks
+
+
+def neo4j_load(tracer: str, large: Path, scratch: Path) -> None:
+    script = subprocess.run([tracer, "export", "--format", "cypher"], cwd=large, check=True, capture_output=True).stdout
+    database = Neo4j(scratch)
+    database.query("RETURN 1")
+    seconds = timed(lambda: database.load(script.decode()))
+    nodes = database.query("MATCH (n) RETURN count(n) AS nodes")[0]["nodes"]
+    database.close()
+    print(f"Loading 10,000 sessions ({len(script) / 1e6:.0f} MB, {nodes:,} nodes) into Neo4j: {seconds:.0f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracer", type=Path)
     parser.add_argument("--keep", type=Path, help="build the stores in this folder, or use those that are there")
+    parser.add_argument("--neo4j", action="store_true", help="also time a load into Neo4j, which needs Maven")
     args = parser.parse_args()
     tracer = str(args.tracer.resolve())
     with tempfile.TemporaryDirectory() as scratch:
@@ -160,9 +191,13 @@ def main() -> None:
         _, memory = append(tracer, empty, 1000)
         questions(tracer, small, large, busy)
         review(tracer, small)
+        peaks = across(tracer, small, large)
         hook(tracer, large, "10,000 sessions")
         print(f"\nServer's peak memory at 1,000 steps: {memory:.1f} MiB")
         print(f"Building the index of 10,000 sessions from nothing: {indexing:.1f} s")
+        print(f"Peak memory at 10,000 sessions: {', '.join(peaks)}", flush=True)
+        if args.neo4j:
+            neo4j_load(tracer, large, Path(scratch))
 
 
 if __name__ == "__main__":

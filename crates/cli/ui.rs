@@ -5,7 +5,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use serde::Serialize;
 use tracer_insight::Unreadable;
 use tracer_render::Page;
-use tracer_render::page::{CYAN, PLAIN, RED, YELLOW, is_unsafe};
+use tracer_render::page::{CYAN, PLAIN, RED, YELLOW, inert_json};
 
 const DEFAULT_WIDTH: usize = 100;
 const NARROWEST: usize = 20;
@@ -40,17 +40,7 @@ pub fn raw(text: &str) -> io::Result<()> {
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    let text = serde_json::to_string_pretty(value)? + "\n";
-    // JSON allows some characters that a terminal would act on.
-    let is_live = |letter: char| letter > '~' && is_unsafe(letter);
-    let escaped = |letter: char| {
-        if is_live(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
-    };
-    if text.contains(is_live) {
-        raw(&text.chars().map(escaped).collect::<String>())
-    } else {
-        raw(&text)
-    }
+    raw(&inert_json(&(serde_json::to_string_pretty(value)? + "\n")))
 }
 
 /// Messages are not wrapped, so that a path or a command in one can be copied and searched for.

@@ -1,5 +1,6 @@
 """Records, in the folder given, a branch whose every stored field holds markup."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -31,4 +32,5 @@ chat.call("append_trace", session_id=session, type="constructor", reason="lost",
 chat.hook("stop", "", model=MARKUP, input_tokens=1200, output_tokens=34)
 commit(root, f"work {MARKUP}")
 server.close()
+subprocess.run([TRACER, "mark", f"{session}/2", "--note", f"broke {MARKUP}"], cwd=root, check=True, capture_output=True)
 print(session)

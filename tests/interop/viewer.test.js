@@ -56,6 +56,7 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
     await page.locator(".row", { hasText: "child" }).click();
     await sees(".panel .code", `code = '${MARKUP}'`);
     await sees(".panel .action", `pytest ${MARKUP}`);
+    await sees(".panel .finding", `broke ${MARKUP}`);
     await page.reload();
     await sees(".panel .reason", `child ${MARKUP}`);
 
@@ -71,7 +72,12 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
 
     await page.getByRole("link", { name: "Review" }).click();
     await sees(".attention", `prompt ${MARKUP}`);
+    await sees(".attention", `broke ${MARKUP}`);
     await sees(".card:not(.attention) .entry", `code = '${MARKUP}'`);
+
+    await page.getByRole("link", { name: "Stats" }).click();
+    await sees(".chart", "in 1 of 1 marked sessions, 0 of 0 unmarked");
+    await sees(".notice", "Too few");
   });
 });
 

@@ -66,7 +66,7 @@ fn filters() {
         "session_id": "a1b2c3d4", "slug": "refactor_auth_clients", "task": "Refactor auth clients",
         "started_at": "2026-05-09T14:32:01Z", "ended_at": "2026-05-09T15:14:32Z", "outcome": "completed", "event_count": 2,
         "cursor_stats": { "composer_id": null, "model": null, "tool_call_count": 2, "tokens_in": 0, "tokens_out": 0, "cost_usd": null },
-        "file": file, "adr_id": null, "file_count": 0, "untraced": false,
+        "file": file, "adr_id": null, "file_count": 0, "untraced": false, "marks": [],
     });
     assert_eq!(listing["sessions"][1], expected);
 }

@@ -4,9 +4,11 @@ mod audit;
 mod completions;
 mod demo;
 mod doctor;
+mod export;
 pub mod hook;
 mod init;
 mod ls;
+mod mark;
 mod mcp;
 mod pull;
 mod push;
@@ -15,6 +17,7 @@ mod review;
 mod rm;
 mod search;
 mod serve;
+mod stats;
 mod uninstall;
 mod why;
 
@@ -52,6 +55,9 @@ pub enum Command {
     Push(push::Args),
     Pull(pull::Args),
     Serve(serve::Args),
+    Mark(mark::Args),
+    Stats(stats::Args),
+    Export(export::Args),
     Rm(rm::Args),
     Uninstall(uninstall::Args),
     Completions(completions::Args),
@@ -84,6 +90,9 @@ impl Command {
             Self::Push(args) => push::run(&workspace()?, args),
             Self::Pull(args) => pull::run(&workspace()?, args),
             Self::Serve(args) => serve::run(workspace()?, args),
+            Self::Mark(args) => mark::run(&workspace()?, args),
+            Self::Stats(args) => stats::run(&workspace()?, args),
+            Self::Export(args) => export::run(&workspace()?, args),
             Self::Rm(args) => rm::run(&workspace()?, args),
             Self::Uninstall(args) => uninstall::run(&workspace()?, args),
             Self::Completions(args) => completions::run(args),
@@ -124,13 +133,29 @@ impl SessionArgs {
     }
 }
 
-/// What cannot be read may be just what would have changed the answer, so it is named.
 fn ask<T>(
     workspace: &Workspace,
     question: impl Fn(&Archive) -> tracer_insight::Result<T>,
 ) -> Result<T> {
-    let (answer, unreadable) = Archive::ask(workspace, Freshness::Quick, |archive| {
-        Ok((question(archive)?, archive.unreadable()?))
+    ask_with(workspace, Freshness::Quick, question)
+}
+
+/// For a question about every session, which is worth a look at every file.
+fn ask_fully<T>(
+    workspace: &Workspace,
+    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
+) -> Result<T> {
+    ask_with(workspace, Freshness::Full, question)
+}
+
+/// What cannot be read may be just what would have changed the answer, so it is named.
+fn ask_with<T>(
+    workspace: &Workspace,
+    freshness: Freshness,
+    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
+) -> Result<T> {
+    let (unreadable, answer) = Archive::ask(workspace, freshness, |archive| {
+        Ok((archive.unreadable()?, question(archive)?))
     })?;
     crate::ui::warn_unreadable(&unreadable);
     Ok(answer)

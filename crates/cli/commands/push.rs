@@ -45,14 +45,25 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if args.withdraw {
         return withdraw(&remote, args);
     }
-    let timelines = super::ask(workspace, |archive| chosen(archive, args))?;
+    let (timelines, whole) = super::ask(workspace, |archive| {
+        let mut timelines = chosen(archive, args)?;
+        let whole = timelines.len();
+        // A regression is found long after its branch has gone, and its mark must still travel.
+        for id in workspace.store().marked_sessions().iter().filter(|_| args.sessions.is_empty()) {
+            if !timelines[..whole].iter().any(|timeline| timeline.session.id == id.as_str()) {
+                timelines.extend(archive.timeline_of(id.as_str())?);
+            }
+        }
+        Ok((timelines, whole))
+    })?;
     if timelines.is_empty() {
         ui::note(
             "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
         );
         return Ok(());
     }
-    let bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
+    let mut bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
+    bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
     let pushed = ui::with_progress("Preparing", |progress| {
         tracer_share::push(&remote, &bundles, args.dry_run, progress)
     })?;

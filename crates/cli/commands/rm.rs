@@ -71,6 +71,8 @@ fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
     // Records first: after an interruption the session is still listed, and can be deleted again.
     removal.records.iter().try_for_each(|(journal, ids)| store.remove_records(journal, ids))?;
     removal.folders.iter().try_for_each(|folder| store.remove_session(folder))?;
+    let ids = removal.sessions.iter().filter_map(|(id, _)| id.parse().ok());
+    ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;
     // The index holds copies of the text, and a database does not wipe the rows it deletes.
     Ok(disk::remove(&store.cache_folder())?)
 }

@@ -1,6 +1,5 @@
 use anyhow::Result;
 use tracer_insight::search::Query;
-use tracer_insight::{Archive, Freshness};
 use tracer_store::text::grouped;
 use tracer_store::trace::STEP_TYPES;
 use tracer_store::{Timestamp, Workspace};
@@ -51,10 +50,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         limit: (!args.all).then_some(args.limit),
         any_term: false,
     };
-    let (results, unreadable) = Archive::ask(workspace, Freshness::Full, |archive| {
-        Ok((archive.search(&query)?, archive.unreadable()?))
-    })?;
-    ui::warn_unreadable(&unreadable);
+    let results = super::ask_fully(workspace, |archive| archive.search(&query))?;
     if args.json {
         return Ok(ui::json(&results)?);
     }

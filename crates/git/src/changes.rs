@@ -40,6 +40,13 @@ impl Git {
         listed.unwrap_or_default().lines().map(Into::into).collect()
     }
 
+    /// The commits on any ref that descend from `commit`.
+    pub fn all_descendants(&self, commit: &str) -> HashSet<String> {
+        let listed =
+            self.run(&["rev-list", "--ancestry-path", "--all", &format!("^{commit}"), "--"]);
+        listed.unwrap_or_default().lines().map(Into::into).collect()
+    }
+
     /// Every branch, local or remote, by its full name, with its commit.
     pub fn branches(&self) -> Result<Vec<(String, String)>> {
         let listed = self.run(&[

@@ -29,6 +29,27 @@ impl Git {
         Ok(self.run(&["remote"])?.lines().map(Into::into).collect())
     }
 
+    /// A name that is the same in every clone: origin's host and path, without credentials. With
+    /// no such remote it is `folder` and the first commit.
+    pub fn identity(&self, folder: &str) -> String {
+        let url = self.run(&["config", "remote.origin.url"]).unwrap_or_default();
+        let address = url.trim().split('?').next().unwrap_or_default();
+        let address = address
+            .rsplit("://")
+            .next()
+            .and_then(|rest| rest.rsplit('@').next())
+            .unwrap_or_default();
+        if url.contains(':') && !address.starts_with('/') {
+            return address.trim_end_matches('/').trim_end_matches(".git").replace(':', "/");
+        }
+        let roots = self.run(&["rev-list", "--max-parents=0", "HEAD", "--"]).unwrap_or_default();
+        roots
+            .lines()
+            .last()
+            .and_then(|root| root.get(..8))
+            .map_or(folder.into(), |root| format!("{folder}@{root}"))
+    }
+
     pub fn remote_ref(&self, remote: &str, name: &'static str) -> RemoteRef {
         let plain: String = remote
             .chars()

@@ -17,6 +17,8 @@ pub mod search;
 mod select;
 mod session;
 pub mod source;
+pub mod stats;
+mod survey;
 mod timeline;
 mod untraced;
 pub mod why;

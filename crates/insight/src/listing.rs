@@ -3,6 +3,7 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 use tracer_store::Timestamp;
+use tracer_store::marks::Mark;
 use tracer_store::trace::Header;
 use tracer_store::usage::Stats;
 
@@ -33,6 +34,7 @@ pub struct Summary {
     /// How many files were changed, whether declared or observed.
     pub file_count: u32,
     pub untraced: bool,
+    pub marks: Vec<Mark>,
 }
 
 impl Summary {
@@ -53,6 +55,7 @@ impl Summary {
             adr_id,
             file_count,
             untraced,
+            marks: Vec::new(),
         }
     }
 
@@ -113,12 +116,14 @@ impl Archive<'_> {
             ":limit": filter.limit.map_or(-1, bound), ":offset": bound(filter.offset),
         };
         let store = self.workspace.shown_path(self.workspace.store().folder());
+        let marks = self.marks();
         let sessions = self.rows(&sql, values, |row| {
-            let summary = serde_json::from_str(row.get_ref(0)?.as_str()?)
+            let summary: Summary = serde_json::from_str(row.get_ref(0)?.as_str()?)
                 .map_err(|_| rusqlite::Error::InvalidQuery)?;
             Ok(Summary {
                 file: format!("{store}/{}", row.get_ref(1)?.as_str()?),
                 file_count: row.get(2)?,
+                marks: marks.get(&summary.session_id).cloned().unwrap_or_default(),
                 ..summary
             })
         })?;

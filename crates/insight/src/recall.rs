@@ -42,6 +42,9 @@ pub struct Parent {
 pub struct Recalled {
     pub session_id: String,
     pub step_id: String,
+    /// What a person noted on finding that it, a parent of it or its session caused a regression.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caused_regression: Vec<String>,
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
@@ -100,7 +103,11 @@ impl Archive<'_> {
             self.recall_query(query, limit, &mut candidates)?;
         }
         candidates.sort_by_key(|candidate| {
-            (candidate.relevance, std::cmp::Reverse((candidate.weight, candidate.decision.at)))
+            (
+                candidate.decision.marks.is_empty(),
+                candidate.relevance,
+                std::cmp::Reverse((candidate.weight, candidate.decision.at)),
+            )
         });
         let mut seen = HashSet::new();
         candidates.retain(|candidate| {
@@ -113,7 +120,9 @@ impl Archive<'_> {
             if let Some(first) =
                 candidates.iter().position(|candidate| candidate.relevance == relevance)
             {
-                candidates[first.min(3 + slot)..=first].rotate_right(1);
+                let marked =
+                    candidates.partition_point(|candidate| !candidate.decision.marks.is_empty());
+                candidates[first.min(marked.max(3) + slot)..=first].rotate_right(1);
             }
         }
         let recalled: Vec<Recalled> =
@@ -165,6 +174,16 @@ impl Archive<'_> {
                 });
             };
             let claims = self.latest_claims(&path, limit, answer.is_ok())?;
+            // The lines of a marked decision have usually been replaced, and it must still be told.
+            for session in self.marks().into_keys().filter_map(|id| self.session(&id)) {
+                let steps = session
+                    .claims_on(&path)
+                    .iter()
+                    .filter(|step| !session.marks_on(**step).is_empty());
+                if let Some(step) = steps.max() {
+                    add(Relevance::ListsFile, 0, &Decision::of_step(&session, *step, &[]));
+                }
+            }
             for decision in &claims {
                 let is_aborted = decision.state.as_deref() == Some("aborted");
                 add(
@@ -283,6 +302,13 @@ impl Candidate {
         Some(Recalled {
             session_id: decision.session_id?,
             step_id: decision.step_id?,
+            caused_regression: decision
+                .marks
+                .iter()
+                .filter_map(|mark| mark.note.as_deref())
+                .take(3)
+                .map(short)
+                .collect(),
             reason: excerpt(&decision.reason?, REASON_CHARS).into(),
             notes: decision.notes.as_deref().map(short),
             parent: parent.map(|step| Parent {

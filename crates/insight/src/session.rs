@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use tracer_store::marks::{self, Mark};
 use tracer_store::trace::{Header, Step, Trace};
 use tracer_store::{Timestamp, Workspace};
 
@@ -47,6 +48,7 @@ pub struct Session {
     pub unreadable: Vec<Unreadable>,
     /// There is no trace, only a conversation that changed files.
     pub untraced: bool,
+    pub marks: Vec<Mark>,
     places: HashMap<String, usize>,
     claims: PathSet<usize>,
 }
@@ -71,7 +73,10 @@ impl Session {
         let unreadable = failures
             .into_iter()
             .map(|(file, error)| Unreadable { file, error: problem_of(&error) });
-        Ok(Some(Self { unreadable: unreadable.collect(), ..Self::new(id, traces) }))
+        Ok(Some(
+            Self { unreadable: unreadable.collect(), ..Self::new(id, traces) }
+                .with_marks(workspace),
+        ))
     }
 
     pub(crate) fn new(id: &str, traces: Vec<(PathBuf, Trace)>) -> Self {
@@ -95,9 +100,32 @@ impl Session {
             links,
             unreadable: Vec::new(),
             untraced: false,
+            marks: Vec::new(),
             places,
             claims,
         }
+    }
+
+    pub(crate) fn with_marks(mut self, workspace: &Workspace) -> Self {
+        let Ok(id) = self.id.parse() else { return self };
+        let (history, problem) = workspace.store().mark_history(&id);
+        let file = || workspace.shown_path(&workspace.store().marks_file(&id));
+        self.unreadable.extend(problem.map(|error| Unreadable { file: file(), error }));
+        Self { marks: marks::standing(&history), ..self }
+    }
+
+    /// The marks on a step, on its parents, and on the whole session.
+    pub fn marks_on(&self, step: usize) -> Vec<Mark> {
+        let applies = |mark: &&Mark| {
+            mark.step_id.as_ref().is_none_or(|id| self.chain(step).any(|step| step.step_id == *id))
+        };
+        self.marks.iter().filter(applies).cloned().collect()
+    }
+
+    /// The outcome, or else `open` or `untraced`.
+    pub fn state(&self) -> String {
+        let header = self.header();
+        crate::listing::state(self.untraced, header.outcome.as_deref(), header.ended_at.is_some())
     }
 
     /// The header of the last trace file, which is the one that grows.

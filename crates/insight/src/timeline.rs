@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use tracer_store::disk::Stamp;
 use tracer_store::journal::{Action, Record};
 use tracer_store::trace::Touch;
 use tracer_store::{Store, Timestamp};
@@ -12,6 +13,9 @@ use crate::join::Joined;
 use crate::select::Target;
 use crate::session::{Session, Unreadable, problem_of};
 use crate::{Archive, Error, Result};
+
+/// A day. Without a bound, each session would look through every later subagent.
+const LONGEST_HELPER_MICROS: i64 = 86_400_000_000;
 
 /// An action that a hook saw.
 #[derive(Debug)]
@@ -144,7 +148,10 @@ impl Archive<'_> {
     pub fn version_of(&self, id: &str) -> Result<String> {
         let sql = "SELECT stamp FROM sources WHERE source IN (SELECT source FROM sessions WHERE id = ?1
                    UNION SELECT source FROM links WHERE session = ?1 UNION SELECT source FROM changes WHERE session = ?1)";
-        Ok(format!("{:x}", self.column::<i64>(sql, [id])?.into_iter().fold(0, i64::wrapping_add)))
+        let marks =
+            id.parse().ok().and_then(|id| Stamp::of(&self.workspace.store().marks_file(&id)));
+        let stamps = self.column::<i64>(sql, [id])?.into_iter().chain(marks.map(Stamp::digest));
+        Ok(format!("{:x}", stamps.fold(0, i64::wrapping_add)))
     }
 
     pub fn timeline(&self, target: &Target) -> Result<Timeline> {
@@ -159,7 +166,11 @@ impl Archive<'_> {
             Target::Untraced(source) => {
                 let (file, joined) = (self.file(source), self.join(source)?);
                 let mut timeline = unobserved(
-                    joined.untraced_session(&file, &self.settings).ok_or_else(missing)?.into(),
+                    joined
+                        .untraced_session(&file, &self.settings)
+                        .ok_or_else(missing)?
+                        .with_marks(self.workspace)
+                        .into(),
                 );
                 let positions = joined.untraced_positions();
                 timeline.take(&file, self.workspace.shown_path(&file), joined, &positions);
@@ -207,9 +218,10 @@ impl Archive<'_> {
             }
         }
         timeline.actions.sort_by_key(|action| action.record.at);
-        let sql = "SELECT DISTINCT c.path FROM sessions s JOIN helpers h ON h.until >= s.started
-                   JOIN changes c ON c.source = h.source WHERE s.id = ? AND c.at BETWEEN s.started AND s.until";
-        timeline.changed_by_helpers = self.column(sql, [&id])?.into_iter().collect();
+        let sql = "SELECT DISTINCT c.path FROM sessions s JOIN helpers h ON h.until BETWEEN s.started AND s.until + ?2
+                   JOIN changes c ON c.source = h.source WHERE s.id = ?1 AND c.at BETWEEN s.started AND s.until";
+        timeline.changed_by_helpers =
+            self.column(sql, (&id, LONGEST_HELPER_MICROS))?.into_iter().collect();
         Ok(timeline)
     }
 }

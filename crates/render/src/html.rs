@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tracer_insight::audit::Audit;
 use tracer_insight::review::Review;
 use tracer_insight::source::Surviving;
-use tracer_insight::{Link, Observed, Timeline, listing};
+use tracer_insight::{Link, Observed, Timeline};
 use tracer_store::journal::Action;
 use tracer_store::stable_hash;
 
@@ -23,6 +23,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("viewer/session.js"),
     include_str!("viewer/file.js"),
     include_str!("viewer/review.js"),
+    include_str!("viewer/stats.js"),
     include_str!("viewer/app.js"),
 );
 
@@ -39,12 +40,8 @@ pub fn served_page() -> String {
 }
 
 fn exported(data: &Value) -> String {
-    // `<` could end the script element, and a terminal would act on the others.
-    let escaped = |letter: char| match letter == '<' || crate::page::is_unsafe(letter) {
-        true => format!("\\u{:04x}", u32::from(letter)),
-        false => letter.into(),
-    };
-    let data: String = data.to_string().chars().map(escaped).collect();
+    // `<` could end the script element.
+    let data = crate::page::inert_json(&data.to_string()).replace('<', "\\u003c");
     let nonce = format!("{:016x}", stable_hash(&[data.as_bytes()]));
     let policy = format!(
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'"
@@ -106,7 +103,8 @@ pub fn session(timeline: &Timeline, audit: &Audit, with_prompts: bool) -> Value 
     json!({
         "session_id": session.id,
         "task": header.task,
-        "state": listing::state(session.untraced, header.outcome.as_deref(), header.ended_at.is_some()),
+        "state": session.state(),
+        "marks": session.marks,
         "started_at": header.started_at,
         "ended_at": header.ended_at,
         "git": header.git,

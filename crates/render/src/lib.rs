@@ -3,16 +3,20 @@
 //! Stored text comes from agents and users, so every format escapes it in its own way.
 
 mod actions;
+pub mod agent_trace;
 pub mod audit;
+pub mod cypher;
 mod files;
 pub mod follow;
 pub mod html;
 pub mod listing;
+mod marks;
 pub mod mermaid;
 pub mod page;
 pub mod review;
 pub mod search;
 pub mod session;
+pub mod stats;
 mod tree;
 pub mod why;
 

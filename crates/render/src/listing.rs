@@ -4,7 +4,7 @@ use tracer_insight::listing::Listing;
 use tracer_store::Timestamp;
 use tracer_store::text::{count, grouped};
 
-use crate::page::{BOLD, DIM, PLAIN, Page, fitted, minute, one_line, state_style};
+use crate::page::{BOLD, DIM, PLAIN, Page, RED, fitted, minute, one_line, state_style};
 
 pub fn write(page: &mut Page, listing: &Listing) {
     page.row(&[(DIM, "SESSION   STARTED (UTC)     OUTCOME    STEPS  FILES  ")], (DIM, "TASK"));
@@ -19,7 +19,8 @@ pub fn write(page: &mut Page, listing: &Listing) {
         ];
         let styles = [BOLD, PLAIN, state_style(&state), PLAIN];
         let cells: Vec<_> = styles.into_iter().zip(cells.iter().map(String::as_str)).collect();
-        page.row(&cells, (PLAIN, &one_line(&session.task)));
+        let mark = (RED, if session.marks.is_empty() { "" } else { "[MARKED] " });
+        page.row(&[&cells[..], &[mark]].concat(), (PLAIN, &one_line(&session.task)));
     }
 }
 

@@ -47,6 +47,19 @@ pub fn safe(text: &str) -> Cow<'_, str> {
     spelt.into()
 }
 
+/// JSON allows some characters that a terminal would act on, and this escapes them too.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    let is_live = |letter: char| letter > '~' && is_unsafe(letter);
+    let escaped = |letter: char| {
+        if is_live(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
+    };
+    if json.contains(is_live) {
+        json.chars().map(escaped).collect::<String>().into()
+    } else {
+        json.into()
+    }
+}
+
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

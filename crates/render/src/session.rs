@@ -3,13 +3,14 @@
 use anstyle::Style;
 use tracer_insight::{Link, Observed, Part, Session, Timeline, listing};
 use tracer_store::Timestamp;
+use tracer_store::marks::Mark;
 use tracer_store::text::{excerpt, grouped};
 use tracer_store::usage::Stats;
 
 use crate::page::{
     BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Page, RED, YELLOW, listed, state_style,
 };
-use crate::{actions, files, tree};
+use crate::{actions, files, marks, tree};
 
 const REASON_CHARS: usize = 240;
 const FILES_NAMED: usize = 8;
@@ -105,6 +106,7 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
     for (label, text) in fields.iter().filter(|(_, text)| !text.is_empty()) {
         page.field("", label, &[(PLAIN, text)]);
     }
+    marks::write(page, "", session.marks.iter().filter(|mark| mark.step_id.is_none()));
     page.blank();
 }
 
@@ -177,6 +179,10 @@ pub(crate) fn step(page: &mut Page, session: &Session, row: &tree::Row, verbose:
             (DIM, &remark),
         ],
     );
+    let is_on_it = |mark: &&Mark| {
+        mark.step_id.as_ref().is_some_and(|id| session.place_of(id) == Some(row.step))
+    };
+    marks::write(page, margin, session.marks.iter().filter(is_on_it));
     page.field(margin, "reason: ", &[(PLAIN, &shortened(&step.reason, verbose))]);
     for (touch, paths) in step.file_lists().into_iter().filter(|(_, paths)| !paths.is_empty()) {
         let label = format!("{:<10}", format!("{}:", touch.label()));

@@ -3,6 +3,7 @@
 //! ```text
 //! 20260509/a1b2c3d4/143201_slug.json         a trace
 //! 20260509/a1b2c3d4/0f3a9c1e5b7d2468.jsonl   the session's records of one conversation
+//! 20260509/a1b2c3d4/marks                    the lines of its file of marks
 //! 20260509/a1b2c3d4/withdrawn                empty; the session is not to be pushed again
 //! ```
 
@@ -11,15 +12,18 @@ use std::path::Path;
 use serde_json::Value;
 use tracer_git::{Objects, TreeFile};
 use tracer_store::journal::{self, Action, Record};
+use tracer_store::marks::{self, Mark};
 use tracer_store::trace::Trace;
 use tracer_store::{SessionId, Store, limits, paths, text};
 
+pub const MARKS: &str = "marks";
 pub const WITHDRAWN: &str = "withdrawn";
 pub const CONVERSATION_DIGITS: usize = 16;
 
 pub enum Kind<'a> {
     Trace(&'a str),
     Journal(&'a str),
+    Marks,
     Withdrawn,
 }
 
@@ -39,6 +43,7 @@ impl<'a> Name<'a> {
         let parsed = || {
             let [day, id, file] = path.split('/').collect::<Vec<_>>()[..] else { return None };
             let kind = match file.split_once('.') {
+                None if file == MARKS => Kind::Marks,
                 None if file == WITHDRAWN => Kind::Withdrawn,
                 Some((stem, "jsonl")) if stem.len() == CONVERSATION_DIGITS && is_hex(stem) => {
                     Kind::Journal(stem)
@@ -99,6 +104,10 @@ pub fn read_trace(objects: &mut Objects, file: &TreeFile, id: &SessionId) -> Res
         .ok()
         .filter(|trace: &Value| trace["session"].is_object())
         .ok_or_else(|| "it is not a readable trace".into())
+}
+
+pub fn read_marks(objects: &mut Objects, file: &TreeFile) -> Result<Vec<Mark>, String> {
+    Ok(marks::parse(&read(objects, file)?).into_iter().collect::<Result<_, _>>()?)
 }
 
 pub fn read_records(

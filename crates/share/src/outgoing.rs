@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tracer_git::Git;
 use tracer_insight::{Error, Result, Timeline};
 use tracer_store::journal::{Action, Record};
+use tracer_store::marks::{self, Mark};
 use tracer_store::trace::{self, FORMAT, Trace};
 use tracer_store::{Redactor, SessionId, Store, Workspace, paths};
 
@@ -19,6 +20,9 @@ pub struct Bundle {
     pub(crate) folder: String,
     pub(crate) traces: Vec<(String, Value)>,
     pub(crate) journals: BTreeMap<String, Vec<Record>>,
+    pub(crate) marks: Vec<Mark>,
+    /// Only the marks go, and only if the remote has the session already.
+    pub only_marks: bool,
 }
 
 impl Bundle {
@@ -42,7 +46,12 @@ impl Bundle {
                 && !Store::owns(path)
                 && !ignored.contains(path)
         };
-        let filter = Filter { redactor: settings.redactor(), with_prompts, is_shared: &is_shared };
+        let filter = Filter {
+            redactor: settings.redactor(),
+            with_prompts,
+            is_shared: &is_shared,
+            store: workspace.store(),
+        };
         timelines.iter().map(|timeline| filter.bundle(timeline)).collect()
     }
 }
@@ -64,6 +73,7 @@ fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &str> {
 struct Filter<'a> {
     redactor: Redactor,
     with_prompts: bool,
+    store: &'a Store,
     is_shared: &'a dyn Fn(&str) -> bool,
 }
 
@@ -97,7 +107,14 @@ impl Filter<'_> {
                 journals.entry(conversation).or_default().push(record);
             }
         }
+        let mut marks = self.store.mark_history(&id).0;
+        // A note that was taken back need not leave, only that it was.
+        let standing = marks::standing(&marks);
+        marks.retain(|mark| mark.note.is_none() || standing.contains(mark));
+        self.redact(marks.iter_mut().filter_map(|mark| mark.note.as_mut()));
         Ok(Bundle {
+            marks,
+            only_marks: false,
             folder: format!("{day}/{id}"),
             task: session.header().task.clone(),
             traces: traces.collect(),

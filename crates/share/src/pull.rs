@@ -90,6 +90,7 @@ fn receive(
         Kind::Journal(conversation) => {
             store.receive_records(conversation, &id, &layout::read_records(objects, file, &id)?)?
         }
+        Kind::Marks => store.add_marks(&id, &layout::read_marks(objects, file)?)?,
         Kind::Withdrawn => {
             pulled.withdrawn.extend(store.session_folder(&id).is_ok().then(|| id.clone()));
             false

@@ -6,9 +6,9 @@ use std::time::Duration;
 use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
 use tracer_store::received::{self, Merged};
-use tracer_store::{SessionId, Timestamp, paths};
+use tracer_store::{SessionId, Timestamp, marks, paths};
 
-use crate::layout::{self, WITHDRAWN};
+use crate::layout::{self, MARKS, WITHDRAWN};
 use crate::{Bundle, Progress, REF, Remote, Skipped};
 
 const ATTEMPTS: u64 = 12;
@@ -114,12 +114,15 @@ fn additions(
 ) -> Result<Vec<TreeEdit>, String> {
     let names = || there.iter().map(|file| paths::file_name(&file.path));
     let named = |name: &str| there.iter().find(|file| paths::file_name(&file.path) == name);
+    if bundle.only_marks && (there.is_empty() || named(WITHDRAWN).is_some()) {
+        return Ok(Vec::new());
+    }
     if named(WITHDRAWN).is_some() {
         return Err("it was withdrawn from this remote".into());
     }
     let unreadable = |problem: String| format!("the remote's copy cannot be added to: {problem}");
     let mut edits = Vec::new();
-    for (name, trace) in &bundle.traces {
+    for (name, trace) in bundle.traces.iter().filter(|_| !bundle.only_marks) {
         let name = received::same_trace(name, names().filter(|name| name.ends_with(".json")))
             .unwrap_or(name);
         let theirs = named(name)
@@ -140,7 +143,7 @@ fn additions(
             Merged::Same => {}
         }
     }
-    for (conversation, records) in &bundle.journals {
+    for (conversation, records) in bundle.journals.iter().filter(|_| !bundle.only_marks) {
         let name = format!("{conversation}.jsonl");
         let theirs = named(&name)
             .map(|file| layout::read_records(objects, file, &bundle.id))
@@ -150,6 +153,22 @@ fn additions(
             received::merge_records(&theirs.unwrap_or_default(), records)
                 .map(|bytes| (name, bytes)),
         );
+    }
+    let theirs = named(MARKS)
+        .map(|file| layout::read_marks(objects, file))
+        .transpose()
+        .map_err(unreadable)?
+        .unwrap_or_default();
+    let new = marks::missing(&theirs, &bundle.marks);
+    if !new.is_empty() {
+        edits.push((
+            MARKS.into(),
+            theirs
+                .iter()
+                .chain(&new)
+                .flat_map(|mark| (marks::line(mark) + "\n").into_bytes())
+                .collect(),
+        ));
     }
     Ok(edits
         .into_iter()

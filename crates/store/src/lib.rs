@@ -14,6 +14,7 @@ pub mod json;
 mod layout;
 pub mod limits;
 mod lock;
+pub mod marks;
 pub mod paths;
 pub mod received;
 mod recorder;

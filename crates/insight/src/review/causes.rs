@@ -1,6 +1,6 @@
 //! Gives each part of a changed file its cause: a step, an undeclared edit, or nothing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -61,6 +61,8 @@ pub struct Causes<'a> {
     pub repository: Repository,
     pub with_diff: bool,
     nobody: Cause,
+    /// The commits that descend from the head.
+    later: HashSet<String>,
 }
 
 /// The causes within one file.
@@ -85,7 +87,12 @@ impl<'a> Causes<'a> {
         with_diff: bool,
     ) -> Self {
         let nobody = Cause { evidence: Evidence::None, decision: Arc::default(), step: None };
-        Self { archive, branch, repository, with_diff, nobody }
+        let later = branch
+            .head
+            .as_ref()
+            .map(|head| repository.git.all_descendants(head))
+            .unwrap_or_default();
+        Self { archive, branch, repository, with_diff, nobody, later }
     }
 
     /// With no `git blame`, which would be a process for each file.
@@ -100,6 +107,7 @@ impl<'a> Causes<'a> {
             path,
             lines,
             commit: self.branch.head.as_deref(),
+            later: Some(&self.later),
             repository: Some(&mut self.repository),
         };
         self.archive.attribute_as(&mut subject, former, &|| &no_blame)

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_store::fingerprint::Image;
+use tracer_store::marks::Mark;
 use tracer_store::{Timestamp, paths, text};
 
 use super::causes::{Causes, Piece};
 use super::files::{self, ChangedFile};
 use crate::audit::{Audit, Finding, Severity};
 use crate::path_set::{self, with_folders};
-use crate::{Link, Result, Timeline, listing};
+use crate::{Link, Result, Timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,6 +48,7 @@ pub struct Task {
     pub model: Option<String>,
     pub started_at: Option<Timestamp>,
     pub observed: bool,
+    pub marks: Vec<Mark>,
     /// Its decisions, and its steps that changed files, in order.
     pub steps: Vec<ReviewedStep>,
 }
@@ -92,8 +94,7 @@ impl Causes<'_> {
         mut pieces: BTreeMap<usize, Vec<Piece>>,
     ) -> Result<Task> {
         let (session, header) = (&timeline.session, timeline.session.header());
-        let state =
-            listing::state(session.untraced, header.outcome.as_deref(), header.ended_at.is_some());
+        let state = session.state();
         let mut changed: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
         for action in timeline.actions.iter().filter(|action| action.record.action.changes_a_file())
         {
@@ -147,6 +148,7 @@ impl Causes<'_> {
             model: header.cursor_stats.model.clone(),
             started_at: header.started(),
             observed: timeline.is_observed(),
+            marks: session.marks.clone(),
             state,
             steps,
         })

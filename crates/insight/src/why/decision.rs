@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tracer_store::Timestamp;
 use tracer_store::journal::Action;
+use tracer_store::marks::Mark;
 use tracer_store::trace::Step;
 
 use super::history::Change;
@@ -37,6 +38,8 @@ pub struct Decision {
     /// Other steps of the session that list the file, and to which no edit of it is traced. Where
     /// an agent declares several steps at once, the lines may be theirs.
     pub alternatives: Vec<ChainStep>,
+    /// The marks on the step, on its parents, and on its session.
+    pub marks: Vec<Mark>,
     pub notes: Option<String>,
     pub task: Option<String>,
     /// The session's outcome, or `open` or `untraced`.
@@ -78,6 +81,7 @@ impl Decision {
         let header = &session.part_of(place).header;
         Self {
             session_id: Some(session.id.clone()),
+            marks: session.marks_on(place),
             task: Some(header.task.clone()),
             state: Some(listing::state(
                 session.untraced,

@@ -50,6 +50,8 @@ pub struct Subject<'a> {
     pub lines: &'a [Line],
     /// The commit that is asked about, if not the work tree.
     pub commit: Option<&'a str>,
+    /// The commits that descend from it, where many files are asked about and this is known.
+    pub later: Option<&'a HashSet<String>>,
     pub repository: Option<&'a mut Repository>,
 }
 
@@ -127,11 +129,11 @@ impl Archive<'_> {
         if let Some(commit) = subject.commit {
             let heads: BTreeSet<&str> =
                 edits.iter().filter_map(|(_, edit)| edit.head.as_deref()).collect();
-            // Without a blame the caller cannot afford a process for each file.
-            let git = subject.repository.as_ref().filter(|_| !blame().commits().is_empty());
+            let git = subject.repository.as_ref().filter(|_| subject.later.is_none());
             let later = git
                 .map(|repository| repository.git.descendants(commit, &heads))
                 .unwrap_or_default();
+            let later = subject.later.unwrap_or(&later);
             edits.truncate(made_before(
                 &edits,
                 |head| head == commit || later.contains(head),

@@ -9,6 +9,7 @@ mod lineage;
 pub(crate) mod reflow;
 pub(crate) mod repository;
 mod respacing;
+mod revision;
 mod stack;
 
 use std::cell::LazyCell;
@@ -26,6 +27,7 @@ pub use frames::Match;
 use history::{Attribution, Subject};
 pub(crate) use likeness::{STORED_SKETCH, sketch};
 use repository::Repository;
+pub use revision::Contribution;
 pub use stack::{Frame, Stack};
 
 use crate::{Archive, Error, Result};
@@ -153,6 +155,7 @@ impl Archive<'_> {
             path,
             lines: &image.0,
             commit: commit.as_deref(),
+            later: None,
             repository: repository.as_mut(),
         };
         let attribution = self.attribute(subject, &blame)?;

@@ -101,6 +101,11 @@ pub fn comment(review: &Review) -> String {
             .unwrap_or_default();
         format!("- {}{session}\n{}", inert(&place(&item.piece)), diff(&item.piece))
     };
+    list(
+        &mut text,
+        "Marked",
+        super::marks(review).iter().map(|mark| format!("- {}\n", inert(mark))),
+    );
     list(&mut text, UNDECLARED, review.undeclared.iter().map(unexplained));
     list(&mut text, UNRECORDED, review.unrecorded.iter().map(unexplained));
     let findings = review.findings.iter().map(|found| {

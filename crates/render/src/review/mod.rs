@@ -99,6 +99,15 @@ fn absence(step: &ReviewedStep) -> Option<String> {
     }
 }
 
+fn marks(review: &Review) -> Vec<String> {
+    let marks = review
+        .sessions
+        .iter()
+        .flat_map(|task| task.marks.iter().map(move |mark| (mark, &task.session_id)));
+    marks.map(|(mark, session)| format!("{} ({session})", crate::marks::sentence(mark))).collect()
+}
+
 fn needs_attention(review: &Review) -> bool {
     !(review.undeclared.is_empty() && review.unrecorded.is_empty() && review.findings.is_empty())
+        || !marks(review).is_empty()
 }

@@ -21,6 +21,9 @@ pub fn write(page: &mut Page, review: &Review) {
         page.blank();
         page.line(&[(RED, "NEEDS ATTENTION")]);
     }
+    super::marks(review)
+        .iter()
+        .for_each(|mark| page.hanging("  ", "    ", &[(RED, "[MARKED] "), (PLAIN, mark)]));
     unexplained(page, UNDECLARED, &review.undeclared);
     unexplained(page, UNRECORDED, &review.unrecorded);
     if !review.findings.is_empty() {

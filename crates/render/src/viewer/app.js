@@ -5,11 +5,13 @@ const VIEWS = new Map([
   ["session", sessionView],
   ["file", fileView],
   ["review", reviewView],
+  ["stats", statsView],
 ]);
 const TABS = [
   ["", "Sessions"],
   ["file", "File"],
   ["review", "Review"],
+  ["stats", "Stats"],
 ];
 const MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1, End: Infinity, Home: -Infinity };
 

@@ -85,3 +85,6 @@ function stepFocus(items, by) {
   const next = items[items.indexOf(document.activeElement) + by] ?? items[0];
   next?.focus();
 }
+
+const markLine = (mark) =>
+  h(".finding", {}, badge("error", "regression"), h("span", {}, mark.step_id && `${mark.step_id}: `, mark.note));

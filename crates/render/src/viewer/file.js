@@ -82,6 +82,7 @@ function rangePanel(range, file) {
   return [
     h(".head", {}, h("h2", {}, lines), badge(tone, range.evidence), range.session_id && stepLink(range)),
     h("p.muted", {}, evidence, inferred),
+    range.marks.map(markLine),
     range.reason && h("p.reason", {}, range.reason),
     range.alternatives.map((other) => text(`Or ${other.step_id}, which also lists this file`, other.reason)),
     chainList(range.chain.slice(1), stepLink),

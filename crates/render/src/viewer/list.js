@@ -59,6 +59,7 @@ function sessionItem(session) {
       factLine(session.session_id, ...facts, tokens && count(tokens, "token")),
     ),
     session.findings.length > 0 && badge(session.findings[0].severity, count(session.findings.length, "finding")),
+    session.marks.length > 0 && badge("error", "regression"),
     badge(state),
   );
 }

@@ -51,6 +51,11 @@ function attentionCard(review) {
   const group = (title, items, draw) =>
     items.length > 0 && h(".entry", { tabindex: -1 }, section(title, items.map(draw)));
   const groups = [
+    group(
+      "Marked",
+      review.sessions.flatMap((task) => task.marks),
+      markLine,
+    ),
     group("Undeclared agent edits", review.undeclared, (item) => [pieceBlock(item), context(item)]),
     group("Changes with no record", review.unrecorded, pieceBlock),
     group("Findings", review.findings, (finding) => h(".finding", {}, findingLine(finding))),

@@ -14,6 +14,8 @@ function timelineRows(session) {
   const opening = { title, place: -1, actions: [], findings: [] };
   session.actions.forEach((action) => (rows[action.step ?? action.after] ?? opening).actions.push(action));
   session.findings.forEach((finding) => byId.get(finding.step_id)?.findings.push(finding));
+  const asFinding = (mark) => ({ severity: "error", kind: "regression", message: mark.note });
+  session.marks.forEach((mark) => byId.get(mark.step_id)?.findings.push(asFinding(mark)));
   const all = opening.actions.length || !rows.length ? [opening, ...rows] : rows;
   let top = 0;
   for (const row of all) {
@@ -80,6 +82,7 @@ function sessionHeader(session, pickFinding) {
     !session.observed &&
       h(".finding", {}, badge("info", "not observed"), "No hook saw this session, so this is the agent's own account."),
     session.unreadable.map(({ file, error }) => h(".finding", {}, badge("warning", "unreadable"), `${file}: ${error}`)),
+    session.marks.map(markLine),
     findings,
     more.length > 0 && h("details", {}, h("summary", {}, count(more.length, "more finding")), more),
   ];

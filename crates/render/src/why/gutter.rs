@@ -52,6 +52,7 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
             "     ",
             &[(BOLD, &story::name(decision)), (DIM, &facts)],
         );
+        crate::marks::write(page, "     ", &decision.marks);
         match (&decision.reason, &decision.prompt) {
             (Some(reason), _) => page.field("     ", "", &[(PLAIN, &short(reason))]),
             (None, Some(prompt)) => page.field(

@@ -83,6 +83,7 @@ impl<'a> Teller<'a> {
         };
         page.hanging(MARGIN, MARGIN, &[(style.bold(), evidence), (PLAIN, &claim), (DIM, inferred)]);
         if range.evidence != Evidence::None && !is_told {
+            crate::marks::write(page, MARGIN, &decision.marks);
             self.reasons(page, decision);
             self.circumstances(page, decision);
         }

@@ -97,6 +97,12 @@ pub const ROUTES: &[Route] = &[
         parameters: &[("range", "BASE or BASE..HEAD")],
         answer: review,
     },
+    Route {
+        path: "/api/stats",
+        summary: "As `tracer stats --json`",
+        parameters: &[SINCE],
+        answer: stats,
+    },
 ];
 
 /// The parameters of a request. An empty one counts as absent.
@@ -263,6 +269,10 @@ fn find(archive: &Archive, given: &Given) -> Result<Value> {
             cuts.windows(2).map(|part| &hit.passage.text[part[0]..part[1]]).collect();
     }
     Ok(answer)
+}
+
+fn stats(archive: &Archive, given: &Given) -> Result<Value> {
+    Ok(json!(archive.stats(given.parsed("since", Timestamp::parse_when)?)?))
 }
 
 fn review(archive: &Archive, given: &Given) -> Result<Value> {

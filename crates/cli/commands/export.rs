@@ -1,0 +1,78 @@
+use std::io::{self, BufWriter};
+
+use anyhow::Result;
+use tracer_git::Git;
+use tracer_insight::{Archive, Error};
+use tracer_render::{agent_trace, cypher};
+use tracer_store::{Timestamp, Workspace};
+
+use crate::failure::failure;
+
+/// Write all sessions as a script for Neo4j, or one commit's attribution as an Agent Trace record
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer export --format cypher | cypher-shell\n  tracer export --format agent-trace --rev v2.3.0"
+)]
+pub struct Args {
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Format,
+    /// For cypher: only sessions active or marked since then, an age such as 7d or a date
+    #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when, conflicts_with = "rev")]
+    since: Option<Timestamp>,
+    /// For cypher: what tells this repository from others [default: origin's host and path]
+    #[arg(long, value_name = "NAME", conflicts_with = "rev")]
+    repository: Option<String>,
+    /// For agent-trace: the commit [default: HEAD]
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Cypher,
+    AgentTrace,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let is_cypher = args.format == Format::Cypher;
+    if if is_cypher {
+        args.rev.is_some()
+    } else {
+        args.since.is_some() || args.repository.is_some()
+    } {
+        return Err(failure(
+            "that flag is for the other format",
+            "`tracer help export` says which is for which",
+        ));
+    }
+    // Its result is wrapped, or a failing index would start a second export after half of one.
+    super::ask_fully(workspace, |archive| {
+        Ok(if is_cypher { write_cypher(archive, args) } else { write_record(archive, args) })
+    })?
+}
+
+fn write_cypher(archive: &Archive, args: &Args) -> Result<()> {
+    let home = archive.workspace.store().home();
+    let folder = home.file_name().unwrap_or_default().to_string_lossy();
+    let repository = args.repository.clone().unwrap_or_else(|| Git::at(home).identity(&folder));
+    let mut script = cypher::Script::start(BufWriter::new(io::stdout().lock()), &repository)?;
+    archive.survey::<anyhow::Error>(&archive.changed_since(args.since)?, |timeline, audit| {
+        Ok(script.add(timeline, audit)?)
+    })?;
+    Ok(script.finish()?)
+}
+
+fn write_record(archive: &Archive, args: &Args) -> Result<()> {
+    let commit = Git::at(archive.workspace.root())
+        .resolve(args.rev.as_deref().unwrap_or("HEAD"))
+        .map_err(Error::from)?;
+    let mut record = agent_trace::Record::start(
+        BufWriter::new(io::stdout().lock()),
+        &uuid::Uuid::new_v4().to_string(),
+        &commit,
+    )?;
+    archive.contributions::<anyhow::Error>(&commit, |path, contributions| {
+        Ok(record.add(path, &contributions)?)
+    })?;
+    Ok(record.finish()?)
+}

@@ -1,0 +1,113 @@
+use anyhow::Result;
+use tracer_insight::why::{Evidence, Question};
+use tracer_insight::{Archive, Error, location};
+use tracer_render::page::{BOLD, PLAIN, one_line};
+use tracer_store::text::excerpt;
+use tracer_store::{SessionId, Workspace, marks, step_id, step_number};
+
+use crate::failure::failure;
+use crate::{ui, values};
+
+/// Record that a decision caused a regression
+///
+/// The mark shows wherever the decision does, and comes first when an agent calls recall.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer mark src/auth.py:42 --note \"Broke callers that send a bare token\"\n  tracer mark a1b2/step_002 --remove"
+)]
+pub struct Args {
+    /// SESSION, SESSION/STEP, or PATH:LINE for the step that wrote that line
+    target: String,
+    /// What went wrong
+    #[arg(long, value_name = "TEXT", required_unless_present = "remove")]
+    note: Option<String>,
+    /// Take the mark back
+    #[arg(long, conflicts_with = "note")]
+    remove: bool,
+}
+
+/// A session's id, one of its steps, and what that step or session was about.
+type Found = (String, Option<String>, String);
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    if args.note.as_ref().is_some_and(|note| note.trim().is_empty()) {
+        return Err(failure(
+            "the note is blank",
+            "say what went wrong, so that the next agent can avoid it",
+        ));
+    }
+    let (session, step, about) =
+        super::ask(workspace, |archive| match location::split(&args.target, |_| false)? {
+            (path, lines @ Some(_)) => by_line(
+                archive,
+                &Question {
+                    path: values::stored_path(workspace, path),
+                    lines,
+                    ..Question::default()
+                },
+            ),
+            _ => by_name(archive, &args.target),
+        })?;
+    let (store, id) = (workspace.store(), session.parse::<SessionId>()?);
+    let name = |step: &Option<String>| {
+        step.as_ref().map_or(session.clone(), |step| format!("{session}/{step}"))
+    };
+    let standing = marks::standing(&store.mark_history(&id).0);
+    if args.remove && !standing.iter().any(|mark| mark.step_id == step) {
+        let others: Vec<String> = standing.iter().map(|mark| name(&mark.step_id)).collect();
+        let hint = if others.is_empty() {
+            "`tracer ls` shows which sessions are".into()
+        } else {
+            format!("these are: {}", others.join(", "))
+        };
+        return Err(failure(format!("{} is not marked", name(&step)), hint));
+    }
+    store.mark(&id, step.clone(), args.note.as_deref(), &workspace.settings().redactor())?;
+    let (verb, about) = (
+        if args.remove { "Unmarked " } else { "Marked " },
+        format!(": {}", excerpt(&one_line(&about), 200)),
+    );
+    Ok(ui::show(|page| {
+        page.hanging("", "  ", &[(PLAIN, verb), (BOLD, &name(&step)), (PLAIN, &about)])
+    })?)
+}
+
+fn by_name(archive: &Archive, target: &str) -> tracer_insight::Result<Found> {
+    let with_step = target.rsplit_once('/').filter(|_| archive.select(target).is_err());
+    let (name, step) = with_step
+        .and_then(|(name, step)| Some((name, Some(step_id(step_number(step)?)))))
+        .unwrap_or((target, None));
+    let session = archive.timeline(&archive.select(name)?)?.session;
+    let about = match step.as_ref().map(|step| (step, session.place_of(step))) {
+        None => &session.header().task,
+        Some((_, Some(place))) => &session.steps[place].reason,
+        Some((step, None)) => {
+            return Err(Error::question(
+                format!("session {} has no {step}", session.id),
+                format!("`tracer render {}` shows its steps", session.id),
+            ));
+        }
+    };
+    Ok((session.id.clone(), step, about.clone()))
+}
+
+/// Only where a hook saw one decision write the lines: a mark on a guess would blame the wrong one.
+fn by_line(archive: &Archive, question: &Question) -> tracer_insight::Result<Found> {
+    let ranges = archive.explain(question)?.ranges;
+    let mut observed = ranges
+        .iter()
+        .filter(|range| range.evidence == Evidence::Observed)
+        .map(|range| &range.decision);
+    let hint = "`tracer why` shows the candidates; mark one as SESSION/STEP";
+    let first = observed
+        .next()
+        .ok_or_else(|| Error::question("no hook saw an agent write that line", hint))?;
+    if !first.alternatives.is_empty() || observed.any(|other| !other.is_same(first)) {
+        return Err(Error::question("more than one step may have written that", hint));
+    }
+    Ok((
+        first.session_id.clone().unwrap_or_default(),
+        first.step_id.clone(),
+        first.reason.clone().or(first.task.clone()).unwrap_or_default(),
+    ))
+}

@@ -1,0 +1,25 @@
+use anyhow::Result;
+use tracer_store::{Timestamp, Workspace};
+
+use crate::ui;
+
+/// Show which files agents change most, what sessions cost, and which findings precede regressions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tracer stats --since 30d")]
+pub struct Args {
+    /// Only sessions started since then: an age such as 30d, or a date
+    #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
+    since: Option<Timestamp>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    let stats = super::ask_fully(workspace, |archive| archive.stats(args.since))?;
+    Ok(if args.json {
+        ui::json(&stats)
+    } else {
+        ui::show(|page| tracer_render::stats::write(page, &stats))
+    }?)
+}

@@ -1,0 +1,207 @@
+//! Questions across sessions. Every figure comes with the count that it rests on.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::Serialize;
+use tracer_store::Timestamp;
+use tracer_store::trace::Touch;
+
+use crate::audit::Audit;
+use crate::{Archive, Error, Result, Timeline};
+
+const TOP: usize = 10;
+/// A session that changes more files than this says nothing about which belong together.
+const LARGEST_FOR_PAIRS: usize = 50;
+/// With fewer marked or unmarked sessions than this, their shares are not worth comparing.
+pub const ENOUGH_SESSIONS: usize = 10;
+
+#[derive(Debug, Serialize)]
+pub struct FileCount {
+    pub path: String,
+    pub sessions: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PairCount {
+    pub paths: [String; 2],
+    pub sessions: usize,
+}
+
+/// The sessions of one model or one week. A sum is null where none of them has the figure.
+#[derive(Debug, Default, Serialize)]
+pub struct Group {
+    pub name: String,
+    pub sessions: usize,
+    pub outcomes: BTreeMap<String, usize>,
+    pub tokens: Option<u64>,
+    /// How many sessions the tokens are from, and in how many of those a hook measured them.
+    pub with_tokens: usize,
+    pub measured: usize,
+    pub cost_usd: Option<f64>,
+    pub with_cost: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct KindCount {
+    pub kind: &'static str,
+    pub findings: usize,
+    /// The marked and the unmarked sessions that have at least one.
+    pub marked: usize,
+    pub unmarked: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Stats {
+    pub sessions: usize,
+    /// Most kinds of finding need a hook to have seen the session.
+    pub observed: usize,
+    pub marked: usize,
+    pub unmarked: usize,
+    pub too_few_to_compare: bool,
+    pub files: Vec<FileCount>,
+    pub changed_together: Vec<PairCount>,
+    pub by_model: Vec<Group>,
+    /// Each is named by its Monday, in UTC.
+    pub by_week: Vec<Group>,
+    pub findings: Vec<KindCount>,
+}
+
+#[derive(Default)]
+struct Tally {
+    stats: Stats,
+    numbers: HashMap<String, usize>,
+    /// For each file, the sessions that changed it, and for each session its files, by number.
+    sessions_of: Vec<Vec<u32>>,
+    files_of: Vec<Vec<u32>>,
+    models: BTreeMap<String, Group>,
+    weeks: BTreeMap<String, Group>,
+    kinds: BTreeMap<&'static str, KindCount>,
+}
+
+impl Archive<'_> {
+    pub fn stats(&self, since: Option<Timestamp>) -> Result<Stats> {
+        let mut tally = Tally::default();
+        self.survey::<Error>(&self.started_since(since)?, |timeline, audit| {
+            tally.add(timeline, audit);
+            Ok(())
+        })?;
+        Ok(tally.finish())
+    }
+}
+
+fn monday(at: Timestamp) -> String {
+    const DAY: i64 = 86_400_000_000;
+    // 1970 began on a Thursday.
+    let day = at.0.div_euclid(DAY);
+    Timestamp((day - (day + 3).rem_euclid(7)) * DAY).date()
+}
+
+impl Tally {
+    fn add(&mut self, timeline: &Timeline, audit: &Audit) {
+        let (session, header) = (&timeline.session, timeline.session.header());
+        let is_marked = !session.marks.is_empty();
+        self.stats.sessions += 1;
+        self.stats.observed += usize::from(timeline.is_observed());
+        self.stats.marked += usize::from(is_marked);
+
+        let mut files = Vec::new();
+        for (path, history) in timeline.files() {
+            if !history.undeclared.is_empty()
+                || history.declared.keys().any(|touch| *touch != Touch::Read)
+            {
+                let number = *self.numbers.entry(path.into()).or_insert(self.sessions_of.len());
+                self.sessions_of.resize_with(self.numbers.len(), Vec::new);
+                self.sessions_of[number].push(self.files_of.len() as u32);
+                files.push(number as u32);
+            }
+        }
+        self.files_of.push(if files.len() > LARGEST_FOR_PAIRS { Vec::new() } else { files });
+
+        let usage = &header.cursor_stats;
+        let named = [
+            (&mut self.models, usage.model.clone()),
+            (&mut self.weeks, header.started().map(monday)),
+        ];
+        for (groups, name) in named.map(|(groups, name)| (groups, name.unwrap_or("unknown".into())))
+        {
+            let group = groups.entry(name.clone()).or_insert(Group { name, ..Group::default() });
+            group.sessions += 1;
+            *group.outcomes.entry(session.state()).or_default() += 1;
+            if let Some(tokens) = usage.tokens() {
+                group.tokens = Some(group.tokens.unwrap_or(0).saturating_add(tokens));
+                group.with_tokens += 1;
+                group.measured += usize::from(usage.is_measured("tokens_in"));
+            }
+            if let Some(cost) = usage.cost_usd.filter(|cost| *cost > 0.0) {
+                group.cost_usd = Some(((group.cost_usd.unwrap_or(0.0) + cost) * 1e6).round() / 1e6);
+                group.with_cost += 1;
+            }
+        }
+
+        let mut seen = BTreeSet::new();
+        for finding in &audit.findings {
+            let count = self
+                .kinds
+                .entry(finding.kind)
+                .or_insert(KindCount { kind: finding.kind, ..KindCount::default() });
+            count.findings += 1;
+            *if is_marked { &mut count.marked } else { &mut count.unmarked } +=
+                usize::from(seen.insert(finding.kind));
+        }
+    }
+
+    fn finish(self) -> Stats {
+        let mut names = vec![""; self.numbers.len()];
+        self.numbers.iter().for_each(|(name, number)| names[*number] = name);
+        let mut files: Vec<_> = self
+            .sessions_of
+            .iter()
+            .zip(&names)
+            .map(|(sessions, name)| (Reverse(sessions.len()), *name))
+            .collect();
+        files.sort_unstable();
+        // One file's partners at a time: a table of all pairs could outgrow memory.
+        let mut pairs = BTreeSet::new();
+        for (sessions, name) in
+            self.sessions_of.iter().zip(&names).filter(|(sessions, _)| sessions.len() > 1)
+        {
+            let mut partners: HashMap<u32, usize> = HashMap::new();
+            sessions
+                .iter()
+                .flat_map(|session| &self.files_of[*session as usize])
+                .for_each(|other| *partners.entry(*other).or_default() += 1);
+            for (other, count) in partners
+                .into_iter()
+                .filter(|(other, count)| *count > 1 && names[*other as usize] > *name)
+            {
+                pairs.insert((Reverse(count), [*name, names[other as usize]]));
+                if pairs.len() > TOP {
+                    pairs.pop_last();
+                }
+            }
+        }
+        let (mut by_model, mut findings) =
+            (Vec::from_iter(self.models.into_values()), Vec::from_iter(self.kinds.into_values()));
+        by_model.sort_by_key(|group| Reverse(group.sessions));
+        findings.sort_by_key(|count| Reverse(count.findings));
+        let unmarked = self.stats.sessions - self.stats.marked;
+        Stats {
+            unmarked,
+            too_few_to_compare: self.stats.marked.min(unmarked) < ENOUGH_SESSIONS,
+            files: files
+                .into_iter()
+                .take(TOP)
+                .map(|(count, path)| FileCount { path: path.into(), sessions: count.0 })
+                .collect(),
+            changed_together: pairs
+                .into_iter()
+                .map(|(count, paths)| PairCount { paths: paths.map(Into::into), sessions: count.0 })
+                .collect(),
+            by_model,
+            by_week: self.weeks.into_values().collect(),
+            findings,
+            ..self.stats
+        }
+    }
+}

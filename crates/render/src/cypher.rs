@@ -1,0 +1,211 @@
+//! A script for `cypher-shell`, with one statement on each line. Loading it twice changes nothing.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+use tracer_insight::audit::Audit;
+use tracer_insight::{Link, Timeline};
+use tracer_store::Timestamp;
+use tracer_store::trace::Touch;
+
+use crate::page::is_unsafe;
+
+const BATCH_BYTES: usize = 256 * 1024;
+const LABELS: [&str; 5] = ["Session", "Step", "File", "Finding", "Mark"];
+
+#[derive(Clone, Copy)]
+enum Table {
+    Sessions,
+    Steps,
+    Causes,
+    Touches,
+    Undeclared,
+    Findings,
+    Marks,
+}
+
+/// In the order of `Table`, in which each needs only what those before it make. The first also
+/// deletes what an earlier export had and this one has not.
+const STATEMENTS: [&str; 7] = [
+    "MERGE (s:Session {key: r.key}) SET s += r.values, s.started_at = datetime(r.started), s.ended_at = datetime(r.ended) \
+     FOREACH (old IN [(s)-[:HAS_FINDING|HAS_MARK]->(x) WHERE NOT x.key IN r.notes | x] | DETACH DELETE old) \
+     FOREACH (old IN [(s)-[t:TOUCHED]->(f) WHERE NOT t.action + ' ' + f.path IN r.undeclared | t] | DELETE old)",
+    "MATCH (s:Session {key: r.session}) MERGE (n:Step {key: r.key}) SET n += r.values, n.at = datetime(r.at) MERGE (s)-[:HAS_STEP]->(n)",
+    "MATCH (a:Step {key: r[0]}) MATCH (b:Step {key: r[1]}) MERGE (a)-[:CAUSED]->(b)",
+    "MATCH (n:Step {key: r[0]}) MERGE (f:File {key: n.repository + '#' + r[1]}) ON CREATE SET f.repository = n.repository, f.path = r[1] \
+     MERGE (n)-[t:TOUCHED {action: r[2]}]->(f) SET t.evidence = r[3]",
+    "MATCH (n:Session {key: r[0]}) MERGE (f:File {key: n.repository + '#' + r[1]}) ON CREATE SET f.repository = n.repository, f.path = r[1] \
+     MERGE (n)-[t:TOUCHED {action: r[2]}]->(f) SET t.evidence = 'observed'",
+    "MATCH (s:Session {key: r.session}) MERGE (n:Finding {key: r.key}) SET n += r.values MERGE (s)-[:HAS_FINDING]->(n)",
+    "MATCH (s:Session {key: r.session}) MERGE (n:Mark {key: r.key}) SET n += r.values, n.at = datetime(r.at) MERGE (s)-[:HAS_MARK]->(n) \
+     WITH n, r MATCH (step:Step {key: r.step}) MERGE (n)-[:MARKS]->(step)",
+];
+
+pub struct Script<W> {
+    output: W,
+    repository: String,
+    /// The rows that wait for each statement.
+    rows: [String; 7],
+}
+
+fn literal(value: &Value, text: &mut String) {
+    let mut list = |open: char, close: char, items: Vec<(Option<&String>, &Value)>| {
+        text.push(open);
+        for (number, (name, item)) in items.into_iter().enumerate() {
+            text.extend(
+                [if number == 0 { "" } else { "," }]
+                    .into_iter()
+                    .chain(name.into_iter().flat_map(|name| [name, ":"])),
+            );
+            literal(item, text);
+        }
+        text.push(close);
+    };
+    match value {
+        Value::Array(items) => list('[', ']', items.iter().map(|item| (None, item)).collect()),
+        Value::Object(fields) => {
+            list('{', '}', fields.iter().map(|(name, item)| (Some(name), item)).collect())
+        }
+        Value::String(stored) => string(stored, text),
+        // Cypher's integers are signed, and its exponents take no plus.
+        Value::Number(number) if number.is_u64() => {
+            text.push_str(&number.as_i64().unwrap_or(i64::MAX).to_string())
+        }
+        other => text.push_str(&other.to_string().replace('+', "")),
+    }
+}
+
+fn string(stored: &str, text: &mut String) {
+    text.push('\'');
+    let mut previous = ' ';
+    for letter in stored.chars() {
+        match letter {
+            // Neo4j replaces `\u` sequences before it reads strings, so the two must not meet.
+            'u' | 'U' if previous == '\\' => text.extend(['\'', '+', '\'', letter]),
+            '\\' | '\'' => text.extend(['\\', letter]),
+            '\n' => text.push_str("\\n"),
+            // A script is often split at its semicolons by less careful tools than cypher-shell.
+            _ if letter == ';' || is_unsafe(letter) => {
+                text.push_str(&format!("\\u{:04X}", u32::from(letter)))
+            }
+            _ => text.push(letter),
+        }
+        previous = letter;
+    }
+    text.push('\'');
+}
+
+impl<W: Write> Script<W> {
+    pub fn start(mut output: W, repository: &str) -> io::Result<Self> {
+        for label in LABELS {
+            writeln!(
+                output,
+                "CREATE CONSTRAINT tracer_{} IF NOT EXISTS FOR (n:{label}) REQUIRE n.key IS UNIQUE;",
+                label.to_lowercase()
+            )?;
+        }
+        Ok(Self { output, repository: repository.into(), rows: Default::default() })
+    }
+
+    fn row(&mut self, table: Table, row: Value) {
+        let rows = &mut self.rows[table as usize];
+        rows.push_str(if rows.is_empty() { "" } else { "," });
+        literal(&row, rows);
+    }
+
+    fn flush(&mut self, past: usize) -> io::Result<()> {
+        if self.rows.iter().map(String::len).sum::<usize>() > past {
+            for (rows, statement) in
+                self.rows.iter_mut().zip(STATEMENTS).filter(|(rows, _)| !rows.is_empty())
+            {
+                writeln!(self.output, "UNWIND [{}] AS r {statement};", std::mem::take(rows))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, timeline: &Timeline, audit: &Audit) -> io::Result<()> {
+        let (session, header, repository) =
+            (&timeline.session, timeline.session.header(), self.repository.clone());
+        let key = format!("{repository}#{}", session.id);
+        // By place, because step ids can repeat.
+        let step_key = |place: usize| format!("{key}/{place}");
+        let time = |at: Option<Timestamp>| at.map(Timestamp::to_seconds);
+        let finding_keys: Vec<String> =
+            (0..audit.findings.len()).map(|place| format!("{key}/finding/{place}")).collect();
+        let mark_keys: Vec<String> = session
+            .marks
+            .iter()
+            .map(|mark| format!("{key}/mark/{}", mark.step_id.as_deref().unwrap_or_default()))
+            .collect();
+        let undeclared: BTreeSet<(Touch, &str)> = timeline
+            .actions
+            .iter()
+            .filter(|action| action.is_undeclared())
+            .filter_map(|action| action.touch())
+            .collect();
+        let usage = &header.cursor_stats;
+        let values = json!({
+            "repository": repository, "id": session.id, "outcome": session.state(), "observed": timeline.is_observed(),
+            // An untraced session's task is a prompt, and prompts stay on the machine.
+            "task": Some(&header.task).filter(|_| !session.untraced), "adr_id": header.adr_id, "marked": !session.marks.is_empty(),
+            "model": usage.model, "tokens": usage.tokens(), "cost_usd": usage.cost_usd, "measured": usage.is_measured("tokens_in"),
+        });
+        let still_undeclared: Vec<String> =
+            undeclared.iter().map(|(touch, path)| format!("{} {path}", touch.label())).collect();
+        self.row(Table::Sessions, json!({
+            "key": key, "values": values, "started": time(header.started()), "ended": time(header.ended()),
+            "notes": ([&finding_keys[..], &mark_keys].concat()), "undeclared": still_undeclared,
+        }));
+        for (place, step) in session.steps.iter().enumerate() {
+            let values = json!({ "repository": repository, "session_id": session.id, "id": step.step_id, "type": step.kind, "reason": step.reason, "notes": step.notes });
+            self.row(Table::Steps, json!({ "session": key, "key": step_key(place), "values": values, "at": time(step.at()) }));
+            self.flush(BATCH_BYTES)?;
+        }
+        let seen: HashSet<(usize, bool, &str)> = (timeline.actions.iter())
+            .filter_map(|action| {
+                action
+                    .step
+                    .zip(action.touch())
+                    .map(|(step, (touch, path))| (step, touch == Touch::Read, path))
+            })
+            .collect();
+        for (place, step) in session.steps.iter().enumerate() {
+            if let Link::Parent(parent) = session.links[place] {
+                self.row(Table::Causes, json!([step_key(parent), step_key(place)]));
+            }
+            for (touch, path) in step
+                .file_lists()
+                .into_iter()
+                .flat_map(|(touch, paths)| paths.iter().map(move |path| (touch, path)))
+            {
+                let evidence = if seen.contains(&(place, touch == Touch::Read, path)) {
+                    "observed"
+                } else {
+                    "declared"
+                };
+                self.row(Table::Touches, json!([step_key(place), path, touch.label(), evidence]));
+                self.flush(BATCH_BYTES)?;
+            }
+        }
+        undeclared.iter().for_each(|(touch, path)| {
+            self.row(Table::Undeclared, json!([key, path, touch.label()]))
+        });
+        for (finding, own_key) in audit.findings.iter().zip(&finding_keys) {
+            let values = json!({ "kind": finding.kind, "severity": finding.severity, "message": finding.message, "path": finding.path, "step_id": finding.step_id });
+            self.row(Table::Findings, json!({ "session": key, "key": own_key, "values": values }));
+        }
+        for (mark, own_key) in session.marks.iter().zip(&mark_keys) {
+            let step = mark.step_id.as_ref().and_then(|id| session.place_of(id)).map(step_key);
+            let values = json!({ "note": mark.note, "step_id": mark.step_id });
+            self.row(Table::Marks, json!({ "session": key, "key": own_key, "values": values, "at": time(Some(mark.at)), "step": step }));
+        }
+        self.flush(BATCH_BYTES)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush(0)?;
+        self.output.flush()
+    }
+}

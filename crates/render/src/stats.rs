@@ -1,0 +1,85 @@
+//! Figures across sessions, as small bar charts.
+
+use tracer_insight::stats::{ENOUGH_SESSIONS, Group, Stats};
+use tracer_store::text::{count, grouped};
+
+use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
+
+const BAR_COLUMNS: usize = 12;
+const WEEKS_SHOWN: usize = 12;
+
+/// Each row is a count, a name, and what else there is to say.
+fn chart(page: &mut Page, title: &str, rows: Vec<(usize, String, String)>) {
+    let Some(most) = rows.iter().map(|(number, ..)| *number).max() else { return };
+    page.blank();
+    page.line(&[(BOLD, title)]);
+    let digits = grouped(most as u64).len() + 2;
+    for (number, name, more) in &rows {
+        let bar =
+            format!(" {:<BAR_COLUMNS$} ", "█".repeat((number * BAR_COLUMNS).div_ceil(most.max(1))));
+        let lead = [(PLAIN, &*format!("{:>digits$}", grouped(*number as u64))), (CYAN, &*bar)];
+        page.behind(&lead, &" ".repeat(digits + BAR_COLUMNS + 2), &[(PLAIN, name), (DIM, more)]);
+    }
+}
+
+fn group(group: &Group) -> (usize, String, String) {
+    let mut facts: Vec<String> =
+        group.outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
+    facts.extend(group.tokens.map(|tokens| {
+        format!("{} tokens in {} ({} measured)", grouped(tokens), group.with_tokens, group.measured)
+    }));
+    facts.extend(group.cost_usd.map(|cost| format!("${cost:.2} in {}", group.with_cost)));
+    (group.sessions, group.name.clone(), format!(": {}", facts.join(", ")))
+}
+
+pub fn write(page: &mut Page, stats: &Stats) {
+    page.line(&[
+        (BOLD, &count(stats.sessions, "session")),
+        (PLAIN, &format!(": {} seen by hooks, {} marked", stats.observed, stats.marked)),
+    ]);
+    chart(
+        page,
+        "Files changed by the most sessions",
+        stats.files.iter().map(|file| (file.sessions, file.path.clone(), String::new())).collect(),
+    );
+    chart(
+        page,
+        "Files changed together",
+        stats
+            .changed_together
+            .iter()
+            .map(|pair| (pair.sessions, pair.paths.join(" + "), String::new()))
+            .collect(),
+    );
+    chart(page, "Sessions by model", stats.by_model.iter().map(group).collect());
+    let earlier = stats.by_week.len().saturating_sub(WEEKS_SHOWN);
+    let title = if earlier > 0 {
+        format!("Sessions by week, the last {WEEKS_SHOWN} of {}", stats.by_week.len())
+    } else {
+        "Sessions by week".into()
+    };
+    chart(page, &title, stats.by_week[earlier..].iter().map(group).collect());
+    let share = |part: usize, whole: usize| match stats.too_few_to_compare {
+        true => format!("{part} of {whole}"),
+        false => format!("{part} of {whole} ({}%)", (100 * part + whole / 2) / whole),
+    };
+    let kinds = stats.findings.iter().map(|kind| {
+        (
+            kind.findings,
+            kind.kind.into(),
+            format!(
+                ": in {} marked sessions, {} unmarked",
+                share(kind.marked, stats.marked),
+                share(kind.unmarked, stats.unmarked)
+            ),
+        )
+    });
+    chart(page, "Findings by kind", kinds.collect());
+    if stats.too_few_to_compare {
+        let text = format!(
+            "Too few to compare marked sessions with unmarked ones: that takes {ENOUGH_SESSIONS} of each. `tracer mark` records a regression."
+        );
+        page.blank();
+        page.line(&[(YELLOW, &text)]);
+    }
+}
