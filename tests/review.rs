@@ -196,3 +196,40 @@ fn a_comment_stays_under_githubs_limit() {
         assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
     }
 }
+
+#[test]
+fn a_persons_indent_or_rename_is_not_explained_by_the_agents_edit() {
+    let project = based();
+    Chat::new(&project).task("r", "pay.py", &PAY.replace("10", "60"));
+    project.replace("pay.py", "    log()", "log()");
+    project.git(&["mv", "pay.py", "mine.py"]);
+    assert_eq!(
+        places(&project.json(&["review"])["unrecorded"]),
+        ["renamed mine.py", "lines mine.py"]
+    );
+}
+
+#[test]
+fn shipped_or_aborted_sessions_do_not_explain_a_persons_branch() {
+    let project = based();
+    project.git(&["switch", "-q", "main"]);
+    let mut chat = Chat::new(&project);
+    chat.start("Shipped", &[]);
+    project.replace("old.py", "1", "11");
+    project.commit("by the shell");
+    chat.declare("r", &["old.py"]);
+    chat.end("completed");
+    project.git(&["switch", "-qC", "feature"]);
+    chat.start("Aborted", &[]);
+    chat.declare("r", &["pay.py"]);
+    chat.edit("pay.py", "    log()\n", "");
+    chat.end("aborted");
+    project.git(&["switch", "-qc", "mine", "main"]);
+    project.replace("old.py", "2", "22");
+    project.commit("mine");
+    let review = project.json(&["review"]);
+    assert_eq!(
+        (places(&review["unrecorded"]), &review["sessions"]),
+        (vec!["lines old.py".into(), "removed pay.py".into()], &json!([]))
+    );
+}

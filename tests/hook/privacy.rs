@@ -19,6 +19,11 @@ fn no_secret_source_output_or_address_is_stored() {
         &format!("mysql --password hunter2 && GH={token} cat > a <<'EOF'\nSOURCE-TEXT\nEOF"),
         false,
     );
+    chat.shell(
+        "echo hi; echo 'a > \"SOURCE-TEXT;' >> .env && printf \"\\\"SOURCE-TEXT\" | tee b",
+        true,
+    );
+    assert_has(&project.stored(), "echo hi; echo [text] >> .env && printf [text] | tee b");
     chat.write("a.py", "SOURCE-TEXT = 1\n");
     chat.called(
         "crm",

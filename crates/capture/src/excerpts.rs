@@ -27,7 +27,7 @@ pub fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String {
     redactor.excerpt(kept.trim(), max_chars)
 }
 
-/// A command line without the bodies of its here-documents, which is how a shell writes files.
+/// A command line without the text that it writes to files, in a here-document or with `echo`.
 pub fn command(text: &str, redactor: &Redactor) -> String {
     let mut kept = String::new();
     let mut terminator = None;
@@ -39,7 +39,35 @@ pub fn command(text: &str, redactor: &Redactor) -> String {
         }
         kept.push_str(line);
     }
-    redactor.excerpt(kept.trim(), COMMAND_CHARS)
+    redactor.excerpt(without_echoed(kept.trim()).trim(), COMMAND_CHARS)
+}
+
+fn without_echoed(mut rest: &str) -> String {
+    let mut kept = String::new();
+    let next_echo = |text: &str| {
+        ["echo ", "printf "].iter().filter_map(|word| Some(text.find(word)? + word.len())).min()
+    };
+    while let Some(start) = next_echo(rest).filter(|_| kept.len() < 4 * COMMAND_CHARS) {
+        let (mut quote, mut is_escaped) = (None, false);
+        let ends_words = |letter: char| {
+            let is_bare = !std::mem::take(&mut is_escaped);
+            match letter {
+                '\\' if is_bare && quote != Some('\'') => is_escaped = true,
+                '\'' | '"' if is_bare && quote.is_none_or(|open| open == letter) => {
+                    quote = quote.xor(Some(letter))
+                }
+                _ => {}
+            }
+            is_bare && quote.is_none() && ">|;&\n".contains(letter)
+        };
+        let (words, after) =
+            rest[start..].split_at(rest[start..].find(ends_words).unwrap_or(rest.len() - start));
+        let is_written =
+            (after.starts_with('>') && !after.starts_with(">&")) || after.starts_with("| tee");
+        kept.extend([&rest[..start], if is_written { "[text] " } else { words }]);
+        rest = after;
+    }
+    kept + rest
 }
 
 /// The word that ends the here-document which this line opens.

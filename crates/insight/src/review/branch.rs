@@ -23,7 +23,7 @@ pub struct Branch {
     pub base: String,
     /// `None` for the work tree.
     pub head: Option<String>,
-    /// The branches that are at the head, and those that are at the base's tip, without remotes.
+    /// The branches that are at the head, and the base's, without the names of remotes.
     names: BTreeSet<String>,
     base_names: BTreeSet<String>,
     /// The base, and those after it.
@@ -110,9 +110,23 @@ impl Branch {
             .map(|(_, time)| time.saturating_mul(1_000_000))
             .min()
             .unwrap_or_default();
+        // `origin/HEAD` stands for the remote's branch that is at the same commit.
+        let is_base = |(name, id): &&(String, String)| {
+            *id == base_tip
+                && (name.ends_with(&format!("/{against}"))
+                    || (against == "origin/HEAD" && name.starts_with("refs/remotes/origin/")))
+        };
+        let usual = ["main", "master"].into_iter();
+        let base_names = branches
+            .iter()
+            .filter(is_base)
+            .map(|(name, _)| short(name))
+            .chain(usual)
+            .map(Into::into)
+            .collect();
         Ok(Self {
             names: at(&tip),
-            base_names: at(&base_tip),
+            base_names,
             against,
             base,
             head: head.map(|_| tip),
@@ -125,14 +139,19 @@ impl Branch {
         commit.is_some_and(|commit| self.commits.contains(commit))
     }
 
-    /// Whether a session may have worked on this branch, perhaps before it had its name.
+    /// Whether a session was on this branch, or on the base's, which this one may have grown from.
+    pub fn is_near(&self, session: &Session) -> bool {
+        let name = session.header().git.as_ref().and_then(|git| git.branch.as_ref());
+        name.is_none_or(|name| self.names.contains(name) || self.base_names.contains(name))
+    }
+
+    /// Whether a session's work may be in this branch and not already in its base. After a rebase
+    /// its commit is no longer one of the branch's, and then its name and its time must do.
     pub fn may_include(&self, session: &Session) -> bool {
         let git = session.header().git.clone().unwrap_or_default();
-        let is_near = git
-            .branch
-            .is_none_or(|name| self.names.contains(&name) || self.base_names.contains(&name));
-        is_near
-            && (self.has_commit(git.commit.as_ref()) || session.last_declared() >= Some(self.since))
+        let was_on_base = git.branch.is_some_and(|name| self.base_names.contains(&name));
+        let is_recent = !was_on_base && session.last_declared() >= Some(self.since);
+        self.is_near(session) && (self.has_commit(git.commit.as_ref()) || is_recent)
     }
 
     /// The sessions that were started on this branch, whether or not anything of theirs is left.
@@ -140,22 +159,10 @@ impl Branch {
         let mut ids = BTreeSet::new();
         for name in &self.names {
             let sql = "SELECT id FROM sessions WHERE branch = ? AND until >= ?";
-            // The default branch has had its name for ever, so there only the commit tells.
-            let is_own = |session: &Session| match session
-                .header()
-                .git
-                .as_ref()
-                .and_then(|git| git.commit.as_ref())
-            {
-                commit if self.base_names.contains(name) => self.has_commit(commit),
-                _ => self.may_include(session),
-            };
             let found = archive.column::<String>(sql, (name, self.since.0))?;
-            ids.extend(
-                found
-                    .into_iter()
-                    .filter(|id| archive.session(id).is_some_and(|session| is_own(&session))),
-            );
+            ids.extend(found.into_iter().filter(|id| {
+                archive.session(id).is_some_and(|session| self.may_include(&session))
+            }));
         }
         Ok(ids)
     }

@@ -165,13 +165,16 @@ impl<'a> Causes<'a> {
             .clone())
     }
 
+    /// Whether a removal that no line is left to prove may be this change's work.
+    pub fn may_be_from(&self, change: &Change) -> bool {
+        let session = self.archive.session(&change.session);
+        session.is_none_or(|session| self.branch.is_near(&session) && session.state() != "aborted")
+    }
+
     /// What deleted, renamed or replaced the file. This also sets the fallback for its lines.
     fn of_whole_file(&self, causes: &mut FileCauses) -> Result<Cause> {
         let (file, names) = (causes.file, causes.file.names());
-        let is_recent = |change: &Change| match self.archive.session(&change.session) {
-            Some(session) => self.branch.may_include(&session),
-            None => change.at >= self.branch.since,
-        };
+        let is_recent = |change: &Change| self.may_be_from(change);
         let latest = |has_lines: bool| -> Result<Option<Change>> {
             let changes = names
                 .iter()
@@ -209,8 +212,7 @@ impl<'a> Causes<'a> {
                 }
                 // An ordinary edit does not account for the file's going or moving.
                 let lists_it_gone = session.steps[step].files_deleted.contains(name)
-                    || name != &file.path
-                    || file.status != Status::Deleted;
+                    || (*name == file.path && file.status != Status::Deleted);
                 claimed = claimed
                     .or_else(|| (lists_it_gone && file.status != Status::Modified).then(cause));
             }

@@ -1,7 +1,7 @@
 //! Splits a file's hunks by cause. Added lines are attributed as in `why`. Removed lines are looked
 //! for among those that recorded edits took out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range as Lines;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use tracer_store::fingerprint::{self, Line};
 use super::causes::{Cause, Causes, FileCauses, Piece, What};
 use crate::Result;
 use crate::why::diff::{key, same_lines};
-use crate::why::history::Change;
+use crate::why::history::{Change, Edits};
 use crate::why::{Range, reflow};
 
 fn copies(lines: &[Line]) -> HashMap<u64, usize> {
@@ -29,9 +29,19 @@ impl Causes<'_> {
         let file = causes.file;
         let (old_image, new_image) = (&file.old.image, &file.new.image);
         let attribution = self.attribute(&file.path, file.old_path.as_ref(), new_image)?;
-        let removers = self.removers(&attribution.names, old_image)?;
+        let edits = self.recent_edits(&attribution.names, old_image)?;
+        let left_by_edits: HashSet<&Line> =
+            edits.iter().flat_map(|(_, edit)| &edit.lines).flat_map(|image| &image.0).collect();
+        let removers = self.removers(&edits, old_image);
         let same = same_lines(old_image, new_image);
-        let counts = |line: &usize| !new_image[*line].is_blank() && same[*line].is_none();
+        // An indent can be a change of meaning, so it passes only as an edit left it.
+        let is_shifted = |line: usize| {
+            same[line].is_some_and(|old| old_image[old].indent != new_image[line].indent)
+                && !left_by_edits.contains(&new_image[line])
+        };
+        let counts = |line: &usize| {
+            !new_image[*line].is_blank() && (same[*line].is_none() || is_shifted(*line))
+        };
         let (before, after) = (copies(old_image), copies(new_image));
         let mut is_gone: Vec<bool> = old_image
             .iter()
@@ -47,7 +57,7 @@ impl Causes<'_> {
         for (old, new) in file.hunks() {
             let mut runs: Vec<(Lines<usize>, Cause)> = Vec::new();
             for line in new.clone() {
-                let writer = attribution.writers[line];
+                let writer = attribution.writers[line].filter(|_| !is_shifted(line));
                 let cause = writer.map_or(Ok(causes.fallback.clone()), |writer| {
                     self.observed(causes, &attribution.changes[writer.change])
                 })?;
@@ -116,8 +126,8 @@ impl Causes<'_> {
         Ok(())
     }
 
-    /// For each line of the base, the first edit on this branch that took it out.
-    fn removers(&self, names: &[String], base: &[Line]) -> Result<HashMap<u64, Change>> {
+    /// A new file has no lines that an edit could have removed or shifted.
+    fn recent_edits(&self, names: &[String], base: &[Line]) -> Result<Edits> {
         let mut edits = Vec::new();
         for name in names.iter().filter(|_| !base.is_empty()) {
             edits.extend(self.archive.edits_of(name)?);
@@ -126,12 +136,18 @@ impl Causes<'_> {
             change.at >= self.branch.since || self.branch.has_commit(edit.head.as_ref())
         });
         edits.sort_by_key(|(change, _)| change.at);
+        Ok(edits)
+    }
+
+    /// For each line of the base, the first edit on this branch that took it out.
+    fn removers<'e>(&self, edits: &'e Edits, base: &[Line]) -> HashMap<u64, &'e Change> {
         let mut removers = HashMap::new();
-        for (change, edit) in edits {
-            let removed: Vec<u64> = match edit.hunks.filter(|_| !edit.created) {
+        for (change, edit) in edits.iter().filter(|(change, _)| self.may_be_from(change)) {
+            let removed: Vec<u64> = match edit.hunks.as_ref().filter(|_| !edit.created) {
                 Some(hunks) => hunks.iter().flat_map(|hunk| &hunk.removed.0).map(key).collect(),
                 None => {
-                    let left = copies(&edit.lines.unwrap_or_default().0);
+                    let left =
+                        edit.lines.as_ref().map(|image| copies(&image.0)).unwrap_or_default();
                     copies(base)
                         .into_iter()
                         .filter(|(line, count)| left.get(line) < Some(count))
@@ -140,10 +156,10 @@ impl Causes<'_> {
                 }
             };
             for line in removed {
-                removers.entry(line).or_insert_with(|| change.clone());
+                removers.entry(line).or_insert(change);
             }
         }
-        Ok(removers)
+        removers
     }
 }
 
