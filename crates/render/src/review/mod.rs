@@ -108,6 +108,8 @@ fn marks(review: &Review) -> Vec<String> {
 }
 
 fn needs_attention(review: &Review) -> bool {
-    !(review.undeclared.is_empty() && review.unrecorded.is_empty() && review.findings.is_empty())
-        || !marks(review).is_empty()
+    !(review.undeclared.is_empty()
+        && review.unrecorded.is_empty()
+        && review.findings.is_empty()
+        && marks(review).is_empty())
 }
