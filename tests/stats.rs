@@ -56,7 +56,7 @@ fn a_cypher_export_is_incremental_and_names_its_repository_without_credentials()
         project.git(&["config", "remote.origin.url", url]);
         assert_has(
             &project.out(&["export", "--format", "cypher"]),
-            "key:'git.example.test/acme/shop#00000017'",
+            "['git.example.test/acme/shop#00000017'",
         );
     }
     project.out(&["mark", "00000003", "--note", "n"]);

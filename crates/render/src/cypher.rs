@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use tracer_insight::audit::Audit;
+use tracer_insight::audit::{Audit, Finding};
 use tracer_insight::{Link, Timeline};
 use tracer_store::Timestamp;
 use tracer_store::trace::Touch;
@@ -26,20 +26,25 @@ enum Table {
 }
 
 /// In the order of `Table`, in which each needs only what those before it make. The first also
-/// deletes what an earlier export had and this one has not.
+/// deletes what an earlier export had and this one has not. Rows are lists, because Neo4j takes
+/// many times longer to compile maps.
 const STATEMENTS: [&str; 7] = [
-    "MERGE (s:Session {key: r.key}) SET s += r.values, s.started_at = datetime(r.started), s.ended_at = datetime(r.ended) \
-     FOREACH (old IN [(s)-[:HAS_FINDING|HAS_MARK]->(x) WHERE NOT x.key IN r.notes | x] | DETACH DELETE old) \
-     FOREACH (old IN [(s)-[t:TOUCHED]->(f) WHERE NOT t.action + ' ' + f.path IN r.undeclared | t] | DELETE old)",
-    "MATCH (s:Session {key: r.session}) MERGE (n:Step {key: r.key}) SET n += r.values, n.at = datetime(r.at) MERGE (s)-[:HAS_STEP]->(n)",
+    "MERGE (s:Session {key: r[0]}) SET s.repository = r[1], s.id = r[2], s.task = r[3], s.outcome = r[4], \
+     s.observed = r[5], s.marked = r[6], s.adr_id = r[7], s.model = r[8], s.tokens = r[9], s.measured = r[10], \
+     s.cost_usd = r[11], s.started_at = datetime(r[12]), s.ended_at = datetime(r[13]) \
+     FOREACH (old IN [(s)-[:HAS_FINDING|HAS_MARK]->(x) WHERE NOT x.key IN r[14] | x] | DETACH DELETE old) \
+     FOREACH (old IN [(s)-[t:TOUCHED]->(f) WHERE NOT t.action + ' ' + f.path IN r[15] | t] | DELETE old)",
+    "MATCH (s:Session {key: r[0]}) MERGE (n:Step {key: r[1]}) SET n.repository = s.repository, n.session_id = s.id, \
+     n.id = r[2], n.type = r[3], n.reason = r[4], n.notes = r[5], n.at = datetime(r[6]) MERGE (s)-[:HAS_STEP]->(n)",
     "MATCH (a:Step {key: r[0]}) MATCH (b:Step {key: r[1]}) MERGE (a)-[:CAUSED]->(b)",
     "MATCH (n:Step {key: r[0]}) MERGE (f:File {key: n.repository + '#' + r[1]}) ON CREATE SET f.repository = n.repository, f.path = r[1] \
      MERGE (n)-[t:TOUCHED {action: r[2]}]->(f) SET t.evidence = r[3]",
     "MATCH (n:Session {key: r[0]}) MERGE (f:File {key: n.repository + '#' + r[1]}) ON CREATE SET f.repository = n.repository, f.path = r[1] \
      MERGE (n)-[t:TOUCHED {action: r[2]}]->(f) SET t.evidence = 'observed'",
-    "MATCH (s:Session {key: r.session}) MERGE (n:Finding {key: r.key}) SET n += r.values MERGE (s)-[:HAS_FINDING]->(n)",
-    "MATCH (s:Session {key: r.session}) MERGE (n:Mark {key: r.key}) SET n += r.values, n.at = datetime(r.at) MERGE (s)-[:HAS_MARK]->(n) \
-     WITH n, r MATCH (step:Step {key: r.step}) MERGE (n)-[:MARKS]->(step)",
+    "MATCH (s:Session {key: r[0]}) MERGE (n:Finding {key: r[1]}) SET n.kind = r[2], n.severity = r[3], \
+     n.message = r[4], n.path = r[5], n.step_id = r[6] MERGE (s)-[:HAS_FINDING]->(n)",
+    "MATCH (s:Session {key: r[0]}) MERGE (n:Mark {key: r[1]}) SET n.note = r[2], n.step_id = r[3], n.at = datetime(r[4]) \
+     MERGE (s)-[:HAS_MARK]->(n) WITH n, r MATCH (step:Step {key: r[5]}) MERGE (n)-[:MARKS]->(step)",
 ];
 
 pub struct Script<W> {
@@ -50,22 +55,14 @@ pub struct Script<W> {
 }
 
 fn literal(value: &Value, text: &mut String) {
-    let mut list = |open: char, close: char, items: Vec<(Option<&String>, &Value)>| {
-        text.push(open);
-        for (number, (name, item)) in items.into_iter().enumerate() {
-            text.extend(
-                [if number == 0 { "" } else { "," }]
-                    .into_iter()
-                    .chain(name.into_iter().flat_map(|name| [name, ":"])),
-            );
-            literal(item, text);
-        }
-        text.push(close);
-    };
     match value {
-        Value::Array(items) => list('[', ']', items.iter().map(|item| (None, item)).collect()),
-        Value::Object(fields) => {
-            list('{', '}', fields.iter().map(|(name, item)| (Some(name), item)).collect())
+        Value::Array(items) => {
+            text.push('[');
+            for (number, item) in items.iter().enumerate() {
+                text.push_str(if number == 0 { "" } else { "," });
+                literal(item, text);
+            }
+            text.push(']');
         }
         Value::String(stored) => string(stored, text),
         // Cypher's integers are signed, and its exponents take no plus.
@@ -146,21 +143,45 @@ impl<W: Write> Script<W> {
             .filter_map(|action| action.touch())
             .collect();
         let usage = &header.cursor_stats;
-        let values = json!({
-            "repository": repository, "id": session.id, "outcome": session.state(), "observed": timeline.is_observed(),
-            // An untraced session's task is a prompt, and prompts stay on the machine.
-            "task": Some(&header.task).filter(|_| !session.untraced), "adr_id": header.adr_id, "marked": !session.marks.is_empty(),
-            "model": usage.model, "tokens": usage.tokens(), "cost_usd": usage.cost_usd, "measured": usage.is_measured("tokens_in"),
-        });
+        // An untraced session's task is a prompt, and prompts stay on the machine.
+        let task = Some(&header.task).filter(|_| !session.untraced);
         let still_undeclared: Vec<String> =
             undeclared.iter().map(|(touch, path)| format!("{} {path}", touch.label())).collect();
-        self.row(Table::Sessions, json!({
-            "key": key, "values": values, "started": time(header.started()), "ended": time(header.ended()),
-            "notes": ([&finding_keys[..], &mark_keys].concat()), "undeclared": still_undeclared,
-        }));
+        let standing = [&finding_keys[..], &mark_keys].concat();
+        self.row(
+            Table::Sessions,
+            json!([
+                key,
+                repository,
+                session.id,
+                task,
+                session.state(),
+                timeline.is_observed(),
+                !session.marks.is_empty(),
+                header.adr_id,
+                usage.model,
+                usage.tokens(),
+                usage.is_measured("tokens_in"),
+                usage.cost_usd,
+                time(header.started()),
+                time(header.ended()),
+                standing,
+                still_undeclared
+            ]),
+        );
         for (place, step) in session.steps.iter().enumerate() {
-            let values = json!({ "repository": repository, "session_id": session.id, "id": step.step_id, "type": step.kind, "reason": step.reason, "notes": step.notes });
-            self.row(Table::Steps, json!({ "session": key, "key": step_key(place), "values": values, "at": time(step.at()) }));
+            self.row(
+                Table::Steps,
+                json!([
+                    key,
+                    step_key(place),
+                    step.step_id,
+                    step.kind,
+                    step.reason,
+                    step.notes,
+                    time(step.at())
+                ]),
+            );
             self.flush(BATCH_BYTES)?;
         }
         let seen: HashSet<(usize, bool, &str)> = (timeline.actions.iter())
@@ -193,13 +214,18 @@ impl<W: Write> Script<W> {
             self.row(Table::Undeclared, json!([key, path, touch.label()]))
         });
         for (finding, own_key) in audit.findings.iter().zip(&finding_keys) {
-            let values = json!({ "kind": finding.kind, "severity": finding.severity, "message": finding.message, "path": finding.path, "step_id": finding.step_id });
-            self.row(Table::Findings, json!({ "session": key, "key": own_key, "values": values }));
+            let Finding { kind, severity, message, path, step_id } = finding;
+            self.row(
+                Table::Findings,
+                json!([key, own_key, kind, severity, message, path, step_id]),
+            );
         }
         for (mark, own_key) in session.marks.iter().zip(&mark_keys) {
             let step = mark.step_id.as_ref().and_then(|id| session.place_of(id)).map(step_key);
-            let values = json!({ "note": mark.note, "step_id": mark.step_id });
-            self.row(Table::Marks, json!({ "session": key, "key": own_key, "values": values, "at": time(Some(mark.at)), "step": step }));
+            self.row(
+                Table::Marks,
+                json!([key, own_key, mark.note, mark.step_id, time(Some(mark.at)), step]),
+            );
         }
         self.flush(BATCH_BYTES)
     }
