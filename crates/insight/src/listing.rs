@@ -65,7 +65,7 @@ impl Summary {
 }
 
 /// The outcome, or else `open` or `untraced`.
-pub fn state(untraced: bool, outcome: Option<&str>, has_ended: bool) -> String {
+pub(crate) fn state(untraced: bool, outcome: Option<&str>, has_ended: bool) -> String {
     match outcome {
         _ if untraced => "untraced".into(),
         Some(outcome) => outcome.to_lowercase(),

@@ -124,7 +124,11 @@ impl Session {
 
     /// The outcome, or else `open` or `untraced`.
     pub fn state(&self) -> String {
-        let header = self.header();
+        self.state_of(self.header())
+    }
+
+    /// The same for one of its trace files.
+    pub fn state_of(&self, header: &Header) -> String {
         crate::listing::state(self.untraced, header.outcome.as_deref(), header.ended_at.is_some())
     }
 

@@ -1,8 +1,14 @@
 //! What happened to each file of a session, and in which steps.
 
 use tracer_insight::Timeline;
+use tracer_store::trace::Touch;
 
 use crate::page::{CYAN, DIM, PLAIN, Page, RED};
+
+/// `read:`, padded so that the lists after such labels line up.
+pub fn label(touch: Touch) -> String {
+    format!("{:<10}", format!("{}:", touch.label()))
+}
 
 pub fn write(page: &mut Page, timeline: &Timeline) {
     let (session, files) = (&timeline.session, timeline.files());
@@ -16,19 +22,17 @@ pub fn write(page: &mut Page, timeline: &Timeline) {
         }
         _ => session.steps[*step].step_id.clone(),
     };
-    let label =
-        |touch: &tracer_store::trace::Touch| format!("{:<10}", format!("{}:", touch.label()));
     for (path, history) in files {
         page.line(&[(CYAN, path)]);
         for (touch, steps) in &history.declared {
             page.field(
                 "    ",
-                &label(touch),
+                &label(*touch),
                 &[(PLAIN, &steps.iter().map(name).collect::<Vec<_>>().join(", "))],
             );
         }
         for touch in &history.undeclared {
-            page.field("    ", &label(touch), &[(RED, "[UNDECLARED]"), (PLAIN, " in no step")]);
+            page.field("    ", &label(*touch), &[(RED, "[UNDECLARED]"), (PLAIN, " in no step")]);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A session as a tree of steps, with what the hooks saw under each.
 
 use anstyle::Style;
-use tracer_insight::{Link, Observed, Part, Session, Timeline, listing};
+use tracer_insight::{Link, Observed, Part, Session, Timeline};
 use tracer_store::Timestamp;
 use tracer_store::marks::Mark;
 use tracer_store::text::{excerpt, grouped};
@@ -63,8 +63,7 @@ fn clock(at: Option<Timestamp>) -> String {
 
 pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: bool) {
     let header = &part.header;
-    let state =
-        listing::state(session.untraced, header.outcome.as_deref(), header.ended_at.is_some());
+    let state = session.state_of(header);
     let ending = match header.ended() {
         _ if state == "open" => "in progress".into(),
         Some(ended) if header.started().is_some_and(|started| started.date() != ended.date()) => {
@@ -92,9 +91,7 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
     if let Some(git) = &header.git {
         place.extend(git.branch.as_ref().map(|branch| format!("on {branch}")));
         place.extend(
-            git.commit
-                .as_ref()
-                .map(|commit| format!("from {}", commit.chars().take(8).collect::<String>())),
+            git.commit.as_ref().map(|commit| format!("from {}", crate::why::short_id(commit))),
         );
     }
     let fields = [
@@ -185,7 +182,7 @@ pub(crate) fn step(page: &mut Page, session: &Session, row: &tree::Row, verbose:
     marks::write(page, margin, session.marks.iter().filter(is_on_it));
     page.field(margin, "reason: ", &[(PLAIN, &shortened(&step.reason, verbose))]);
     for (touch, paths) in step.file_lists().into_iter().filter(|(_, paths)| !paths.is_empty()) {
-        let label = format!("{:<10}", format!("{}:", touch.label()));
+        let label = files::label(touch);
         page.field(
             margin,
             &label,

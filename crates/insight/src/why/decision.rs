@@ -9,7 +9,7 @@ use tracer_store::trace::Step;
 use super::history::Change;
 use crate::audit::{Audit, Finding};
 use crate::session::Session;
-use crate::{Archive, Result, Timeline, listing};
+use crate::{Archive, Result, Timeline};
 
 const MAX_ALTERNATIVES: usize = 10;
 
@@ -83,11 +83,7 @@ impl Decision {
             session_id: Some(session.id.clone()),
             marks: session.marks_on(place),
             task: Some(header.task.clone()),
-            state: Some(listing::state(
-                session.untraced,
-                header.outcome.as_deref(),
-                header.ended_at.is_some(),
-            )),
+            state: Some(session.state_of(header)),
             model: header.cursor_stats.model.clone(),
             ..Self::default()
         }
