@@ -10,6 +10,7 @@ mod doctor;
 mod hook;
 mod marks;
 mod recall;
+mod released;
 mod review;
 mod rm;
 mod search;

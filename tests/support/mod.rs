@@ -3,7 +3,7 @@ mod project;
 mod server;
 
 pub use chat::Chat;
-pub use project::{Project, Run, TRACER};
+pub use project::{Project, Run, TRACER, files_below};
 pub use server::Server;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -173,15 +173,7 @@ impl Project {
     }
 
     pub fn files_in(&self, folder: &str) -> Vec<PathBuf> {
-        fn walk(path: &Path) -> Vec<PathBuf> {
-            match fs::read_dir(path) {
-                Ok(entries) => entries.flat_map(|entry| walk(&entry.unwrap().path())).collect(),
-                Err(_) => path.exists().then(|| path.into()).into_iter().collect(),
-            }
-        }
-        let mut files = walk(&self.path(folder));
-        files.sort();
-        files
+        files_below(&self.path(folder))
     }
 
     /// Every byte that tracer has stored.
@@ -239,4 +231,14 @@ impl Project {
             regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *mask).into()
         })
     }
+}
+
+/// Sorted by name.
+pub fn files_below(path: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> = match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| files_below(&entry.unwrap().path())).collect(),
+        Err(_) => path.exists().then(|| path.into()).into_iter().collect(),
+    };
+    files.sort();
+    files
 }
