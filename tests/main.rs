@@ -1,7 +1,7 @@
 //! Drives the real executable, with real git, in sealed temporary folders.
 
 // Helpers outside `#[test]` functions fail by panicking too.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, unreachable_pub)]
 
 mod audit;
 mod demo;

@@ -1,5 +1,8 @@
 //! The `tracer` binary: its command line, and the one place that decides exit codes.
 
+// A binary exports nothing, so `pub` is as narrow here as `pub(crate)`.
+#![allow(unreachable_pub)]
+
 mod client;
 mod commands;
 mod demo;

@@ -5,7 +5,8 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use serde::Serialize;
 use tracer_insight::Unreadable;
 use tracer_render::Page;
-use tracer_render::page::{CYAN, PLAIN, RED, YELLOW, inert_json};
+use tracer_render::escape::inert_json;
+use tracer_render::page::{CYAN, PLAIN, RED, YELLOW};
 
 const DEFAULT_WIDTH: usize = 100;
 const NARROWEST: usize = 20;

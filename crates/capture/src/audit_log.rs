@@ -13,7 +13,7 @@ const MAX_KEYS: usize = 100;
 const PREVIEW_CHARS: usize = 500;
 const ARGUMENT_CHARS: usize = 16_000;
 
-pub fn append(
+pub(crate) fn append(
     workspace: &Workspace,
     event_name: &str,
     call: &McpCall,

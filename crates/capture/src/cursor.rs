@@ -7,7 +7,7 @@ use tracer_store::{json, paths};
 use crate::event::{Event, Payload, Source, TurnEnd, Write};
 use crate::mcp::McpCall;
 
-pub fn parse(payload: Payload) -> (Source, Vec<Event>) {
+pub(crate) fn parse(payload: Payload) -> (Source, Vec<Event>) {
     let name = payload.text("hook_event_name").unwrap_or_default();
     let conversation = ["conversation_id", "session_id"]
         .iter()

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use tracer_store::checkout::Checkout;
-use tracer_store::fingerprint::{self, Image, Line};
+use tracer_store::fingerprint::{Image, Line};
 use tracer_store::journal::{Edit, Hunk};
-use tracer_store::{disk, limits, stable_hash, text};
+use tracer_store::{disk, file_kinds, limits, stable_hash, text};
 
 use crate::event::{Replacement, Write};
 use crate::places::Located;
@@ -17,7 +17,7 @@ const WHOLE_FILE_BYTES: usize = 240 * 1024;
 const MAX_PLACES: usize = 16;
 
 /// The record of an edit, and a hash of the file that it left.
-pub fn describe(write: &Write, file: &Located) -> (Edit, u64) {
+pub(crate) fn describe(write: &Write, file: &Located) -> (Edit, u64) {
     let bytes = match &write.content {
         Some(content) => Some(Cow::Borrowed(content.as_bytes())),
         None => disk::read(&file.on_disk, &limits::SOURCE_FILE).ok().map(Cow::Owned),
@@ -37,7 +37,7 @@ pub fn describe(write: &Write, file: &Located) -> (Edit, u64) {
     let looks_created = hunks.as_ref().is_some_and(is_all_new);
     let is_unsure = looks_created && content.len() > WHOLE_FILE_BYTES;
     edit.created |= looks_created && !is_unsure;
-    if !fingerprint::holds_secrets(&file.stored) {
+    if !file_kinds::holds_secrets(&file.stored) {
         edit.hunks = hunks.filter(|_| !is_unsure);
         edit.lines = Some(image);
         edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());

@@ -8,46 +8,46 @@ use crate::mcp::McpCall;
 
 /// Lenient access to an editor's JSON. A field of another type counts as absent.
 #[derive(Clone, Copy)]
-pub struct Payload<'a>(pub &'a Value);
+pub(crate) struct Payload<'a>(pub &'a Value);
 
 impl<'a> Payload<'a> {
-    pub fn get(self, name: &str) -> Self {
+    pub(crate) fn get(self, name: &str) -> Self {
         Self(&self.0[name])
     }
 
     /// A string that is not empty.
-    pub fn text(self, name: &str) -> Option<&'a str> {
+    pub(crate) fn text(self, name: &str) -> Option<&'a str> {
         self.0[name].as_str().filter(|text| !text.is_empty())
     }
 
-    pub fn first_text(self, names: &[&str]) -> Option<&'a str> {
+    pub(crate) fn first_text(self, names: &[&str]) -> Option<&'a str> {
         names.iter().find_map(|name| self.text(name))
     }
 
-    pub fn owned(self, name: &str) -> Option<String> {
+    pub(crate) fn owned(self, name: &str) -> Option<String> {
         self.text(name).map(str::to_owned)
     }
 
-    pub fn count(self, name: &str) -> Option<u64> {
+    pub(crate) fn count(self, name: &str) -> Option<u64> {
         json::whole_amount(&self.0[name])
     }
 
-    pub fn is_true(self, name: &str) -> bool {
+    pub(crate) fn is_true(self, name: &str) -> bool {
         self.0[name] == true
     }
 
-    pub fn items(self, name: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub(crate) fn items(self, name: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.0[name].as_array().into_iter().flatten().map(Self)
     }
 
     /// A hash of these fields.
-    pub fn digest(self, names: &[&str]) -> u64 {
+    pub(crate) fn digest(self, names: &[&str]) -> u64 {
         let printed: String = names.iter().map(|name| format!("{}\n", self.0[name])).collect();
         stable_hash(&[printed.as_bytes()])
     }
 
     /// The replacements in an `edits` list, or the single one that the object itself describes.
-    pub fn replacements(self) -> Option<Vec<Replacement>> {
+    pub(crate) fn replacements(self) -> Option<Vec<Replacement>> {
         let one = |edit: Self| {
             let new = edit.0["new_string"].as_str()?.to_owned();
             Some(Replacement { old: edit.owned("old_string").unwrap_or_default(), new, line: None })
@@ -60,7 +60,7 @@ impl<'a> Payload<'a> {
 }
 
 /// Where a payload comes from.
-pub struct Source {
+pub(crate) struct Source {
     pub event_name: String,
     pub conversation: Option<String>,
     /// The events are those of a subagent of `conversation`.
@@ -75,7 +75,7 @@ pub struct Source {
     pub identified: bool,
 }
 
-pub enum Event {
+pub(crate) enum Event {
     Prompt(String),
     Thought { text: String, model: Option<String> },
     Read(String),
@@ -89,7 +89,7 @@ pub enum Event {
 }
 
 #[derive(Default)]
-pub struct Write {
+pub(crate) struct Write {
     pub path: String,
     /// The new file, where the payload has it. Otherwise it is read from the disk.
     pub content: Option<String>,
@@ -99,7 +99,7 @@ pub struct Write {
 }
 
 #[derive(Default)]
-pub struct Replacement {
+pub(crate) struct Replacement {
     pub old: String,
     pub new: String,
     /// Where `new` starts, counted from 0, if the editor says.
@@ -107,7 +107,7 @@ pub struct Replacement {
 }
 
 #[derive(Default)]
-pub struct TurnEnd {
+pub(crate) struct TurnEnd {
     pub status: Option<String>,
     pub model: Option<String>,
     pub tokens: Tokens,

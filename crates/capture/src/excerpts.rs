@@ -2,13 +2,13 @@
 
 use tracer_store::Redactor;
 
-pub const NAME_CHARS: usize = 200;
-pub const PROMPT_CHARS: usize = 2000;
-pub const THOUGHT_CHARS: usize = 600;
+pub(crate) const NAME_CHARS: usize = 200;
+pub(crate) const PROMPT_CHARS: usize = 2000;
+pub(crate) const THOUGHT_CHARS: usize = 600;
 const COMMAND_CHARS: usize = 2000;
 
 /// A prompt or a thought, with `[code]` in place of each fenced block.
-pub fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String {
+pub(crate) fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String {
     let mut kept = String::new();
     let mut fence: Option<&str> = None;
     for line in text.split_inclusive('\n') {
@@ -28,7 +28,7 @@ pub fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String {
 }
 
 /// A command line without the text that it writes to files, in a here-document or with `echo`.
-pub fn command(text: &str, redactor: &Redactor) -> String {
+pub(crate) fn command(text: &str, redactor: &Redactor) -> String {
     let mut kept = String::new();
     let mut terminator = None;
     for line in text.split_inclusive('\n') {

@@ -10,7 +10,7 @@ use tracer_store::text::{self, Encoding};
 const NOT_JSON: &str = "a payload was not a JSON object";
 
 /// The error is the cause, as `tracer doctor` shows it.
-pub fn first_value(mut input: impl Read) -> Result<Value, &'static str> {
+pub(crate) fn first_value(mut input: impl Read) -> Result<Value, &'static str> {
     let mut bytes = Vec::new();
     let mut scanner = Scanner::default();
     let mut too_large = false;

@@ -13,6 +13,7 @@ mod input;
 mod mcp;
 mod observe;
 mod places;
+mod transcript;
 mod turn_end;
 
 use std::io::Read;

@@ -6,7 +6,7 @@ use tracer_store::{SessionId, json, stable_hash};
 
 use crate::event::Payload;
 
-pub struct McpCall {
+pub(crate) struct McpCall {
     pub server: Option<String>,
     pub tool: String,
     pub arguments: Value,
@@ -19,7 +19,7 @@ pub struct McpCall {
 }
 
 impl McpCall {
-    pub fn new(payload: Payload, tool: &str, result_field: &str, failed: bool) -> Self {
+    pub(crate) fn new(payload: Payload, tool: &str, result_field: &str, failed: bool) -> Self {
         let (result_text, result) = match &payload.0[result_field] {
             Value::Null => (None, None),
             Value::String(text) => (Some(text.clone()), json::parse(text).ok()),
@@ -40,7 +40,7 @@ impl McpCall {
     }
 
     /// The same for both events of one call, however each orders the arguments.
-    pub fn subject(&self) -> u64 {
+    pub(crate) fn subject(&self) -> u64 {
         let mut arguments = self.arguments.clone();
         arguments.sort_all_objects();
         stable_hash(&[self.tool.as_bytes(), arguments.to_string().as_bytes()])
@@ -48,7 +48,7 @@ impl McpCall {
 
     /// The step of a trace that this call made. Editors decorate a server's name and users change
     /// it, so tracer's tools are told by their own names and by the shape of their results.
-    pub fn marker(&self) -> Option<(SessionId, Marker)> {
+    pub(crate) fn marker(&self) -> Option<(SessionId, Marker)> {
         let result = self.result.as_ref().filter(|_| !self.failed)?;
         let blocks = result.get("content").unwrap_or(result);
         let answer = json::unquoted(blocks.get(0).map_or(result, |block| &block["text"]));

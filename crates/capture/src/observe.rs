@@ -10,7 +10,7 @@ use crate::places::Places;
 use crate::{audit_log, edit, turn_end};
 
 /// One conversation's journal in one workspace.
-pub struct Destination<'a> {
+pub(crate) struct Destination<'a> {
     pub workspace: &'a Workspace,
     pub source: &'a Source,
     pub name: String,
@@ -18,14 +18,14 @@ pub struct Destination<'a> {
 
 /// How an action is told from others. `Delivery` explains each part.
 #[derive(Default)]
-pub struct Identity {
+pub(crate) struct Identity {
     pub subject: u64,
     pub result: u64,
     pub detail: u8,
 }
 
 impl Identity {
-    pub fn of(kind: &str, subject: &str) -> Self {
+    pub(crate) fn of(kind: &str, subject: &str) -> Self {
         Self { subject: stable_hash(&[kind.as_bytes(), subject.as_bytes()]), ..Self::default() }
     }
 }
@@ -40,7 +40,7 @@ impl<'a> Destination<'a> {
     }
 
     /// Returns false if the action was known already.
-    pub fn record(&self, identity: Identity, action: Action) -> bool {
+    pub(crate) fn record(&self, identity: Identity, action: Action) -> bool {
         let Identity { subject, result, detail } = identity;
         let Source { report, digest, identified, subagent, .. } = *self.source;
         let event = stable_hash(&[&digest.to_le_bytes(), &result.to_le_bytes()]);
@@ -51,12 +51,12 @@ impl<'a> Destination<'a> {
         .unwrap_or(true)
     }
 
-    pub fn counting_failure<T>(&self, result: Result<T>) -> Option<T> {
+    pub(crate) fn counting_failure<T>(&self, result: Result<T>) -> Option<T> {
         result.inspect_err(|error| self.workspace.store().count_dropped(&error.to_string())).ok()
     }
 }
 
-pub fn observe(source: &Source, event: &Event, places: &Places) {
+pub(crate) fn observe(source: &Source, event: &Event, places: &Places) {
     let path = match event {
         Event::Read(path) | Event::Delete(path) => path,
         Event::Write(write) => &write.path,

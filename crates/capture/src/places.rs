@@ -6,21 +6,21 @@ use tracer_store::{Search, Store, Workspace, limits, paths};
 
 use crate::event::Source;
 
-pub struct Places {
+pub(crate) struct Places {
     pub primary: Workspace,
     others: Vec<Workspace>,
     /// Roots that do not exist here, as when the editor sees the project under another path.
     aliases: Vec<String>,
 }
 
-pub struct Located<'a> {
+pub(crate) struct Located<'a> {
     pub workspace: &'a Workspace,
     pub stored: String,
     pub on_disk: PathBuf,
 }
 
 impl Places {
-    pub fn find(source: &Source, root_flag: Option<&Path>) -> Option<Self> {
+    pub(crate) fn find(source: &Source, root_flag: Option<&Path>) -> Option<Self> {
         let search = Search::new(root_flag);
         let mut roots: Vec<_> =
             source.roots.iter().filter_map(|root| Workspace::at(Path::new(root))).collect();
@@ -48,12 +48,12 @@ impl Places {
     }
 
     /// The workspaces that get the events which are about no file.
-    pub fn recording(&self) -> impl Iterator<Item = &Workspace> {
+    pub(crate) fn recording(&self) -> impl Iterator<Item = &Workspace> {
         [&self.primary].into_iter().chain(self.others.iter().filter(|other| is_set_up(other)))
     }
 
     /// `None` for a file outside every root, and for tracer's own.
-    pub fn locate(&self, spelling: &str) -> Option<Located<'_>> {
+    pub(crate) fn locate(&self, spelling: &str) -> Option<Located<'_>> {
         let given = Some(paths::tidy(spelling)).filter(|path| path.len() <= limits::PATH.max)?;
         let given =
             self.aliases.iter().find_map(|alias| paths::below(alias, &given)).unwrap_or(&given);

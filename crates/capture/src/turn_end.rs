@@ -6,17 +6,17 @@ use tracer_store::journal::{self, Action, Journal};
 use tracer_store::usage::Usage;
 use tracer_store::{Error, Recorder, Settings};
 
-use crate::claude;
 use crate::event::TurnEnd;
 use crate::excerpts::NAME_CHARS;
 use crate::observe::{Destination, Identity};
+use crate::transcript::count_usage;
 
 /// Prompts share it, so that a prompt between two equal ends shows that they are two.
-pub fn identity() -> Identity {
+pub(crate) fn identity() -> Identity {
     Identity::of("turn", "")
 }
 
-pub fn observe(destination: &Destination, end: &TurnEnd, settings: &Settings) {
+pub(crate) fn observe(destination: &Destination, end: &TurnEnd, settings: &Settings) {
     let redactor = settings.redactor();
     let name = |name: Option<&String>| name.map(|name| redactor.excerpt(name, NAME_CHARS));
     let file = destination.workspace.store().journal_file(&destination.name);
@@ -26,7 +26,7 @@ pub fn observe(destination: &Destination, end: &TurnEnd, settings: &Settings) {
             Action::TurnEnd { transcript, .. } => transcript.as_ref(),
             _ => None,
         });
-        claude::count_usage(Path::new(transcript), place)
+        count_usage(Path::new(transcript), place)
     });
     let action = Action::TurnEnd {
         status: name(end.status.as_ref()),

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use tracer_insight::audit::Audit;
-use tracer_store::{Timestamp, Workspace};
+use tracer_store::Workspace;
 
 use super::SessionArgs;
 use crate::{failure, ui};
@@ -23,7 +23,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (_, timeline) = args.session.load(workspace)?;
     let settings = workspace.settings();
     settings.mistakes.iter().for_each(|mistake| ui::warn(mistake));
-    let audit = Audit::new(&timeline, &settings, Timestamp::now());
+    let audit = Audit::new(&timeline, &settings);
     let shown = if args.json {
         ui::json(&audit)
     } else {

@@ -1,7 +1,8 @@
 use anyhow::Result;
 use tracer_insight::listing::Filter;
 use tracer_insight::{Archive, Timeline};
-use tracer_render::page::{BOLD, PLAIN, one_line, safe};
+use tracer_render::escape::safe;
+use tracer_render::page::{BOLD, PLAIN, one_line};
 use tracer_share::{Bundle, Pushed, REF, Remote};
 use tracer_store::text::count;
 use tracer_store::{SessionId, Workspace};

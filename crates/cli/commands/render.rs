@@ -7,7 +7,7 @@ use tracer_render::follow::Follower;
 use tracer_render::{html, mermaid, session};
 use tracer_store::disk::Stamp;
 use tracer_store::text::count;
-use tracer_store::{Store, Timestamp, Workspace};
+use tracer_store::{Store, Workspace};
 
 use super::SessionArgs;
 use crate::ui;
@@ -54,7 +54,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     }
     if args.mode == Mode::Html {
         let surviving = super::ask(workspace, |archive| archive.surviving(&timeline, None))?;
-        let audit = Audit::new(&timeline, &workspace.settings(), Timestamp::now());
+        let audit = Audit::new(&timeline, &workspace.settings());
         return Ok(ui::raw(&html::session_page(&timeline, &audit, &surviving, args.verbose))?);
     }
     if args.max_nodes.is_some() {

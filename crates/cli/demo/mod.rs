@@ -60,7 +60,7 @@ pub fn run(chosen: Option<&Path>) -> Result<()> {
         page.line(&[(PLAIN, "\nTry `tracer review` or `tracer serve --open` in the copy:")])
     })?;
     // On a line of its own and unwrapped, so that it can be copied.
-    Ok(ui::raw(&format!("{}\n", tracer_render::page::safe(&folder.to_string_lossy())))?)
+    Ok(ui::raw(&format!("{}\n", tracer_render::escape::safe(&folder.to_string_lossy())))?)
 }
 
 fn scratch_folder(chosen: Option<&Path>) -> Result<PathBuf> {

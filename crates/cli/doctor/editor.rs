@@ -11,7 +11,7 @@ use tracer_store::{Workspace, disk, limits, text};
 
 use super::Check;
 use crate::client::Client;
-use crate::setup::{Config, Host, RULE_FILE, hooks, server};
+use crate::setup::{Config, Host, RULE_FILE, cursor_rules, hooks, server};
 
 /// Checks each editor that has an entry, or else Cursor.
 pub fn checks(workspace: &Workspace) -> Vec<Check> {
@@ -154,8 +154,11 @@ impl Editor<'_> {
         let (file, config) = self.config("hooks", self.host.hooks_file(), |config| {
             !hooks::registered(config, self.host).0.is_empty()
         })?;
-        let faults =
-            if self.host == Host::Cursor { hooks::faults(&config.value()) } else { Vec::new() };
+        let faults = if self.host == Host::Cursor {
+            cursor_rules::faults(&config.value())
+        } else {
+            Vec::new()
+        };
         if !faults.is_empty() {
             return Err(Check::failed(
                 "hooks",

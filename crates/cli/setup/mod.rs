@@ -1,6 +1,7 @@
 //! Edits an editor's files so that it starts tracer, and edits them back.
 
 mod config;
+pub mod cursor_rules;
 pub mod hooks;
 mod plan;
 mod program;

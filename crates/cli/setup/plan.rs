@@ -9,7 +9,7 @@ use tracer_render::page::{BOLD, DIM, GREEN, PLAIN, RED};
 use tracer_store::{Workspace, disk, limits, text};
 
 use super::receipt::Receipt;
-use super::{Config, Host, Program, RULE, RULE_FILE, hooks, server};
+use super::{Config, Host, Program, RULE, RULE_FILE, cursor_rules, hooks, server};
 use crate::failure::failure;
 
 /// A file's bytes, or `None` where there is no file.
@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
         if host == Host::Cursor {
             let warning =
                 |fault| format!("Cursor ignores all of {} while {fault}", host.hooks_file());
-            plan.warnings.extend(hooks::faults(&hooks.value()).into_iter().map(warning));
+            plan.warnings.extend(cursor_rules::faults(&hooks.value()).into_iter().map(warning));
             let rule = plan.read(RULE_FILE)?;
             // A rule that knows `recall` is tracer's, perhaps with the team's own words added.
             let kept = rule.clone().filter(|rule| {

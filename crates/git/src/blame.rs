@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::{Git, Result};
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Commit {
     pub id: String,
@@ -23,16 +21,6 @@ pub struct Blame {
     runs: Vec<(Range<usize>, String)>,
 }
 
-impl Git {
-    /// Blames the file in `commit`, or else in the work tree. White space is ignored.
-    pub fn blame(&self, path: &str, commit: Option<&str>) -> Result<Blame> {
-        let mut arguments = vec!["blame", "-w", "--incremental", "--no-textconv"];
-        arguments.extend(commit);
-        arguments.extend(["--", path]);
-        self.run(&arguments).map(|output| Blame::parse(&output))
-    }
-}
-
 impl Blame {
     /// The commit of a line, counted from 0. `None` for a line that is not committed.
     pub fn commit_of(&self, line: usize) -> Option<&Commit> {
@@ -47,7 +35,7 @@ impl Blame {
         commits
     }
 
-    fn parse(output: &str) -> Self {
+    pub(crate) fn parse(output: &str) -> Self {
         let mut blame = Self::default();
         let mut lines = output.split('\n');
         while let Some((id, run)) = lines.next().and_then(header) {

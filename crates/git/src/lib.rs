@@ -2,18 +2,24 @@
 //! from outside can become an option.
 
 mod blame;
-mod changes;
+mod commit;
+mod files;
+mod history;
 mod objects;
+mod output;
 mod remote;
+mod scratch;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use blame::{Blame, Commit};
-pub use changes::{Authored, Change};
+pub use commit::TreeEdit;
+pub use history::Authored;
 pub use objects::Objects;
-pub use remote::{RemoteRef, TreeEdit, TreeFile};
+pub use output::{Change, TreeFile};
+pub use remote::RemoteRef;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -73,65 +79,6 @@ impl Git {
             child.wait_with_output()
         });
         answer(&verb, &output.map_err(Error::Missing)?, codes)
-    }
-
-    /// The branch and the commit that are checked out, or `None` outside a repository.
-    pub fn checked_out(&self) -> Option<(Option<String>, Option<String>)> {
-        let branch = |name: &str| name.trim().strip_prefix("refs/heads/").map(str::to_owned);
-        match self.run(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]) {
-            Ok(answer) => {
-                let mut lines = answer.lines();
-                let commit = lines.next().map(str::to_owned);
-                Some((lines.next().and_then(branch), commit))
-            }
-            // Before the first commit there is a branch, but nothing for HEAD to resolve to.
-            Err(_) => Some((branch(&self.run(&["symbolic-ref", "-q", "HEAD"]).ok()?), None)),
-        }
-    }
-
-    /// The id of the commit that `revision` names.
-    pub fn resolve(&self, revision: &str) -> Result<String> {
-        let verify =
-            |name: &str| self.run(&["rev-parse", "-q", "--verify", "--end-of-options", name]);
-        // Two calls, because a suffix would become part of the pattern in `:/fix the bug`.
-        match verify(revision).and_then(|id| verify(&format!("{}^{{commit}}", id.trim()))) {
-            Ok(id) if id.trim().bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-                Ok(id.trim().into())
-            }
-            Err(missing @ Error::Missing(_)) => Err(missing),
-            _ => Err(Error::UnknownRevision(revision.into())),
-        }
-    }
-
-    /// The files of a commit, or else those of the work tree that git does not ignore.
-    pub fn files(&self, commit: Option<&str>) -> Result<Vec<String>> {
-        let names = match commit {
-            Some(commit) => self.run(&["ls-tree", "-r", "-z", "--name-only", commit])?,
-            None => self.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?,
-        };
-        Ok(names.split_terminator('\0').map(str::to_owned).collect())
-    }
-
-    /// Starts a branch in a scratch repository.
-    pub fn branch_scratch(&self, name: &str) -> Result<()> {
-        self.run(&["-c", "core.hooksPath=.git/no-hooks", "checkout", "-q", "-b", name]).map(drop)
-    }
-
-    /// Commits all files of a scratch folder, which first becomes a repository if it is none.
-    /// The user's hooks, signing and identity stay out of it.
-    pub fn commit_scratch(&self, message: &str) -> Result<()> {
-        self.run(&["-c", "init.defaultBranch=main", "init", "-q", "--template="])?;
-        self.run(&["add", "-A"])?;
-        let settings = [
-            "user.name=tracer demo",
-            "user.email=demo@example.invalid",
-            "commit.gpgsign=false",
-            "core.hooksPath=.git/no-hooks",
-        ];
-        let mut arguments: Vec<&str> =
-            settings.iter().flat_map(|setting| ["-c", setting]).collect();
-        arguments.extend(["commit", "-q", "-m", message]);
-        self.run(&arguments).map(drop)
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 use crate::Git;
+use crate::output::{is_object_id, object_header};
 
 pub struct Objects {
     git: Git,
@@ -19,21 +20,21 @@ impl Git {
 impl Objects {
     /// The bytes of a file in a commit. `None` if either is unknown, or the file is past `max_size`.
     pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Option<Vec<u8>> {
-        self.object(commit, &format!(":./{path}"), " blob", max_size)
+        self.object(commit, &format!(":./{path}"), "blob", max_size)
     }
 
     pub fn blob(&mut self, id: &str, max_size: u64) -> Option<Vec<u8>> {
-        self.object(id, "", " blob", max_size)
+        self.object(id, "", "blob", max_size)
     }
 
     /// False for a commit that was pruned, or that is in another clone only.
     pub fn has(&mut self, commit: &str) -> bool {
-        self.object(commit, "", " commit", u64::MAX).is_some()
+        self.object(commit, "", "commit", u64::MAX).is_some()
     }
 
     fn object(&mut self, commit: &str, suffix: &str, kind: &str, max_size: u64) -> Option<Vec<u8>> {
         // The protocol is one name a line.
-        if suffix.contains(['\n', '\r']) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if suffix.contains(['\n', '\r']) || !is_object_id(commit) {
             return None;
         }
         if self.process.is_none() {
@@ -46,10 +47,9 @@ impl Objects {
         child.stdin.as_mut()?.write_all(format!("{commit}{suffix}\n").as_bytes()).ok()?;
         let mut header = String::new();
         output.read_line(&mut header).ok()?;
-        let (name_and_kind, size) = header.trim_end().rsplit_once(' ')?;
-        let size: u64 = size.parse().ok()?;
-        let mut body = output.take(size + 1);
-        if size > max_size || !name_and_kind.ends_with(kind) {
+        let (found, size) = object_header(&header)?;
+        let mut body = output.take(size.saturating_add(1));
+        if size > max_size || found != kind {
             io::copy(&mut body, &mut io::sink()).ok()?;
             return None;
         }

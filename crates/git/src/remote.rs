@@ -4,7 +4,7 @@
 use std::io::{self, IsTerminal};
 use std::process::Stdio;
 
-use crate::{Error, Git, Result};
+use crate::{Error, Git, Result, output};
 
 pub struct RemoteRef {
     git: Git,
@@ -13,16 +13,6 @@ pub struct RemoteRef {
     /// A local ref that keeps what was fetched, so that the next fetch is small.
     copy: String,
 }
-
-pub struct TreeFile {
-    pub path: String,
-    pub id: String,
-    /// `None` for a symlink or a submodule.
-    pub size: Option<u64>,
-}
-
-/// A path with its new bytes, or `None` to remove it.
-pub type TreeEdit = (String, Option<Vec<u8>>);
 
 impl Git {
     pub fn remotes(&self) -> Result<Vec<String>> {
@@ -33,14 +23,8 @@ impl Git {
     /// no such remote it is `folder` and the first commit.
     pub fn identity(&self, folder: &str) -> String {
         let url = self.run(&["config", "remote.origin.url"]).unwrap_or_default();
-        let address = url.trim().split('?').next().unwrap_or_default();
-        let address = address
-            .rsplit("://")
-            .next()
-            .and_then(|rest| rest.rsplit('@').next())
-            .unwrap_or_default();
-        if url.contains(':') && !address.starts_with('/') {
-            return address.trim_end_matches('/').trim_end_matches(".git").replace(':', "/");
+        if let Some(address) = output::address(&url) {
+            return address;
         }
         let roots = self.run(&["rev-list", "--max-parents=0", "HEAD", "--"]).unwrap_or_default();
         roots
@@ -64,66 +48,6 @@ impl Git {
             name,
             copy: format!("refs/tracer/remotes/{key}"),
         }
-    }
-
-    pub fn tree(&self, commit: &str) -> Result<Vec<TreeFile>> {
-        let listed = self.run(&["ls-tree", "-r", "-l", "-z", "--full-tree", commit])?;
-        let file = |entry: &str| {
-            let (facts, path) = entry.split_once('\t')?;
-            let [mode, _, id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            Some(TreeFile {
-                path: path.into(),
-                id: id.into(),
-                size: size.parse().ok().filter(|_| mode.starts_with("100")),
-            })
-        };
-        Ok(listed.split_terminator('\0').filter_map(file).collect())
-    }
-
-    /// Writes a commit that is on no branch, and returns its id.
-    pub fn commit_edits(
-        &self,
-        parent: Option<&str>,
-        edits: &[TreeEdit],
-        message: &str,
-    ) -> Result<String> {
-        let nobody = || {
-            format!(
-                "tracer <tracer@example.invalid> {} +0000",
-                std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
-            )
-        };
-        let committer = self.run(&["var", "GIT_COMMITTER_IDENT"]).unwrap_or_else(|_| nobody());
-        const UNSAVED: &str = "refs/tracer/unsaved";
-        let mut stream = format!(
-            "commit {UNSAVED}\nmark :1\ncommitter {}\ndata {}\n{message}\n",
-            committer.trim(),
-            message.len()
-        )
-        .into_bytes();
-        stream.extend(parent.iter().flat_map(|parent| format!("from {parent}\n").into_bytes()));
-        for (path, bytes) in edits {
-            let path = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-            match bytes {
-                Some(bytes) => stream.extend(
-                    [
-                        format!("M 100644 inline \"{path}\"\ndata {}\n", bytes.len()).as_bytes(),
-                        bytes,
-                        b"\n",
-                    ]
-                    .concat(),
-                ),
-                None => stream.extend(format!("D \"{path}\"\n").into_bytes()),
-            }
-        }
-        // A branch that is reset to nothing is never written.
-        stream.extend(format!("\nget-mark :1\nreset {UNSAVED}\n\ndone\n").into_bytes());
-        Ok(self
-            .feed(self.command().args(["fast-import", "--quiet", "--done"]), &stream, &[0])?
-            .trim()
-            .into())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::path_set::PathSet;
 use crate::session::Session;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Placement {
+pub(crate) struct Placement {
     /// A place in `Joined::sessions`.
     pub session: Option<usize>,
     /// The step that lists the action's file.
@@ -22,7 +22,7 @@ pub struct Placement {
     pub after: Option<usize>,
 }
 
-pub struct Joined {
+pub(crate) struct Joined {
     pub entries: Vec<Entry>,
     pub sessions: Vec<Rc<Session>>,
     /// One for each entry.
@@ -41,7 +41,7 @@ struct Mark {
 
 impl Joined {
     /// A marker of a session that `find` does not know is void: the session was deleted.
-    pub fn new(
+    pub(crate) fn new(
         journal: journal::Journal,
         mut find: impl FnMut(&str) -> Option<Rc<Session>>,
     ) -> Self {
@@ -70,8 +70,12 @@ impl Joined {
         joined
     }
 
-    pub fn action(&self, position: usize) -> &Action {
+    pub(crate) fn action(&self, position: usize) -> &Action {
         &self.entries[position].record.action
+    }
+
+    pub(crate) fn last_at(&self) -> Timestamp {
+        self.entries.last().map(|entry| entry.record.at).unwrap_or_default()
     }
 
     fn claims(&self, session: usize, path: &str) -> bool {
@@ -276,7 +280,7 @@ fn nearest_claim(
 }
 
 /// For steps whose markers the journal lacks.
-pub fn nearest_in_time(session: &Session, steps: &[usize], at: Timestamp) -> Option<usize> {
+pub(crate) fn nearest_in_time(session: &Session, steps: &[usize], at: Timestamp) -> Option<usize> {
     let distance = |step: &usize| {
         session.steps[*step].at().map_or(u64::MAX, |declared| declared.0.abs_diff(at.0))
     };

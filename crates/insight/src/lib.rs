@@ -4,6 +4,7 @@
 mod archive;
 pub mod audit;
 mod error;
+mod helpers;
 mod index;
 mod join;
 pub mod listing;

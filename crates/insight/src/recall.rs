@@ -160,11 +160,7 @@ impl Archive<'_> {
         let path = self.workspace.stored_path(path);
         let is_folder = paths::is_inside(&path) && on_disk(&path).is_dir();
         for path in if is_folder { self.claimed_under(&path)? } else { vec![path] } {
-            let answer = self.explain_briefly(&Question {
-                path: path.clone(),
-                without_commits: true,
-                ..Question::default()
-            });
+            let answer = self.try_explaining(&Question::without_commits(&path))?;
             let mut add = |relevance, weight, decision: &Decision| {
                 candidates.push(Candidate {
                     relevance,

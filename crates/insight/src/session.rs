@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// The marks on a step, on its parents, and on the whole session.
-    pub fn marks_on(&self, step: usize) -> Vec<Mark> {
+    pub(crate) fn marks_on(&self, step: usize) -> Vec<Mark> {
         let applies = |mark: &&Mark| {
             mark.step_id.as_ref().is_none_or(|id| self.chain(step).any(|step| step.step_id == *id))
         };
@@ -148,7 +148,7 @@ impl Session {
     }
 
     /// The steps that list `path` as changed, in order.
-    pub fn claims_on(&self, path: &str) -> &[usize] {
+    pub(crate) fn claims_on(&self, path: &str) -> &[usize] {
         self.claims.get(path)
     }
 
@@ -161,7 +161,7 @@ impl Session {
         std::iter::successors(Some(step), parent).filter_map(|step| self.steps.get(step))
     }
 
-    pub fn last_declared(&self) -> Option<Timestamp> {
+    pub(crate) fn last_declared(&self) -> Option<Timestamp> {
         self.steps.last().and_then(Step::at).max(self.header().started())
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_store::checkout::Checkout;
-use tracer_store::{Store, fingerprint, paths};
+use tracer_store::{Store, file_kinds, paths};
 
 use crate::why::{Evidence, Question};
-use crate::{Archive, Error, Result, Timeline};
+use crate::{Archive, Result, Timeline};
 
 const MAX_FILES: usize = 200;
 
@@ -36,7 +36,7 @@ impl Archive<'_> {
                 && paths::tidy(path) == path
                 && !path.split('/').any(is_odd)
                 && !Store::owns(&path.to_lowercase())
-                && !fingerprint::holds_secrets(path)
+                && !file_kinds::holds_secrets(path)
         };
         let with_target = |path: &&'p str| {
             // A file that is gone can still be asked about in a commit.
@@ -68,14 +68,8 @@ impl Archive<'_> {
         let only = only.and_then(|step| timeline.session.steps.get(step));
         let mut surviving = Vec::new();
         for path in self.showable(&edited.into_iter().take(MAX_FILES).collect::<Vec<_>>())? {
-            let explanation = match self.explain_briefly(&Question {
-                path: path.into(),
-                without_commits: true,
-                ..Question::default()
-            }) {
-                Err(failure @ Error::Index(_)) => return Err(failure),
-                Err(_) => continue,
-                Ok(explanation) => explanation,
+            let Ok(explanation) = self.try_explaining(&Question::without_commits(path))? else {
+                continue;
             };
             let own = explanation.ranges.iter().filter(|range| {
                 range.evidence == Evidence::Observed

@@ -47,10 +47,9 @@ impl Archive<'_> {
         ids: &BTreeSet<String>,
         mut visit: impl FnMut(&Timeline, &Audit) -> Result<(), E>,
     ) -> Result<(), E> {
-        let now = Timestamp::now();
         for id in ids {
             if let Some(timeline) = self.timeline_of(id)? {
-                visit(&timeline, &Audit::new(&timeline, &self.settings, now))?;
+                visit(&timeline, &Audit::new(&timeline, &self.settings))?;
             }
             self.forget_sessions();
         }

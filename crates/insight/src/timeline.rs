@@ -69,7 +69,7 @@ impl Timeline {
         !self.actions.is_empty()
     }
 
-    pub fn last_active(&self) -> Option<Timestamp> {
+    pub(crate) fn last_active(&self) -> Option<Timestamp> {
         self.session.last_declared().max(self.actions.last().map(|action| action.record.at))
     }
 

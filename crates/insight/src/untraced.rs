@@ -16,7 +16,7 @@ const NO_PROMPT: &str = "(no prompt was recorded)";
 impl Joined {
     /// The positions of the actions that are in no session, with the prompts that led to the
     /// changes among them. Empty if they changed nothing.
-    pub fn untraced_positions(&self) -> Vec<usize> {
+    pub(crate) fn untraced_positions(&self) -> Vec<usize> {
         let turns = self.untraced_turns();
         let belongs = |position: &usize| {
             let is_its_prompt = matches!(self.action(*position), Action::Prompt { .. })
@@ -35,7 +35,7 @@ impl Joined {
             .collect()
     }
 
-    pub fn untraced_session(&self, file: &Path, settings: &Settings) -> Option<Session> {
+    pub(crate) fn untraced_session(&self, file: &Path, settings: &Settings) -> Option<Session> {
         let positions = self.untraced_positions();
         let turns = self.untraced_turns();
         let mut changing =

@@ -12,13 +12,13 @@ const READS_NAMED: usize = 4;
 const TEXT_CHARS: usize = 160;
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub(crate) struct Options {
     pub verbose: bool,
     /// While a session runs, a step may still come for any change.
     pub marks_undeclared: bool,
 }
 
-pub fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Options) {
+pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Options) {
     let shown: Vec<&Observed> =
         actions.iter().copied().filter(|action| is_shown(&action.record.action, options)).collect();
     let is_read = |action: &Observed| matches!(action.record.action, Action::Read { .. });
@@ -40,7 +40,7 @@ pub fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Opti
     }
 }
 
-pub fn is_shown(action: &Action, options: Options) -> bool {
+pub(crate) fn is_shown(action: &Action, options: Options) -> bool {
     match action {
         Action::Trace { .. }
         | Action::Unknown
@@ -73,7 +73,7 @@ fn reads(run: &[&Observed], options: Options) -> String {
 }
 
 /// An action, and how it ended.
-pub fn describe(observed: &Observed, options: Options) -> (String, (Style, String)) {
+pub(crate) fn describe(observed: &Observed, options: Options) -> (String, (Style, String)) {
     let short = |text: &Option<String>| {
         let text = text.as_deref().unwrap_or_default();
         if options.verbose { text.to_owned() } else { excerpt(&one_line(text), TEXT_CHARS).into() }

@@ -17,7 +17,7 @@ pub struct Record<W> {
 }
 
 fn printed(value: &Value) -> String {
-    crate::page::inert_json(&value.to_string()).into_owned()
+    crate::escape::inert_json(&value.to_string()).into_owned()
 }
 
 impl<W: Write> Record<W> {

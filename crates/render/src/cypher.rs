@@ -9,7 +9,7 @@ use tracer_insight::{Link, Timeline};
 use tracer_store::Timestamp;
 use tracer_store::trace::Touch;
 
-use crate::page::is_unsafe;
+use crate::escape::is_unsafe;
 
 const BATCH_BYTES: usize = 256 * 1024;
 const LABELS: [&str; 5] = ["Session", "Step", "File", "Finding", "Mark"];

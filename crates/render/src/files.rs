@@ -6,11 +6,11 @@ use tracer_store::trace::Touch;
 use crate::page::{CYAN, DIM, PLAIN, Page, RED};
 
 /// `read:`, padded so that the lists after such labels line up.
-pub fn label(touch: Touch) -> String {
+pub(crate) fn label(touch: Touch) -> String {
     format!("{:<10}", format!("{}:", touch.label()))
 }
 
-pub fn write(page: &mut Page, timeline: &Timeline) {
+pub(crate) fn write(page: &mut Page, timeline: &Timeline) {
     let (session, files) = (&timeline.session, timeline.files());
     if files.is_empty() {
         page.line(&[(DIM, "The session touched no file.")]);

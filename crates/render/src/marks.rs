@@ -4,7 +4,7 @@ use tracer_store::marks::Mark;
 
 use crate::page::{PLAIN, Page, RED};
 
-pub fn sentence(mark: &Mark) -> String {
+pub(crate) fn sentence(mark: &Mark) -> String {
     format!(
         "{} caused a regression: {}",
         mark.step_id.as_deref().unwrap_or("This session"),
@@ -12,7 +12,7 @@ pub fn sentence(mark: &Mark) -> String {
     )
 }
 
-pub fn write<'m>(page: &mut Page, margin: &str, marks: impl IntoIterator<Item = &'m Mark>) {
+pub(crate) fn write<'m>(page: &mut Page, margin: &str, marks: impl IntoIterator<Item = &'m Mark>) {
     for mark in marks {
         page.hanging(
             margin,

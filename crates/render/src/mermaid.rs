@@ -7,7 +7,8 @@ use tracer_insight::{Link, Session, Timeline};
 use tracer_store::text::{count, excerpt};
 use tracer_store::trace::Step;
 
-use crate::page::{is_unsafe, listed, one_line};
+use crate::escape::is_unsafe;
+use crate::page::{listed, one_line};
 
 /// Mermaid refuses more than 50,000 characters or 500 edges. The margins are for the closing note.
 const MAX_BYTES: usize = 47_000;

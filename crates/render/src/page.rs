@@ -1,12 +1,13 @@
 //! Text for a terminal of a known width. All text passes `safe` on its way in, so the only escape
 //! sequences on a page are its own styles.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use tracer_store::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::escape::{is_printable_ascii, safe};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -15,57 +16,19 @@ pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
-pub const BLUE: Style = AnsiColor::Blue.on_default();
-pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
+pub(crate) const BLUE: Style = AnsiColor::Blue.on_default();
+pub(crate) const MAGENTA: Style = AnsiColor::Magenta.on_default();
 
 const RESET: &str = "\x1b[0m";
 /// However deep the indent, this many columns are left for text.
 const NARROWEST: usize = 8;
-
-/// Control characters, and those that reorder or break a line without being seen.
-pub fn is_unsafe(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-fn is_printable_ascii(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-}
-
-/// Spells out what a terminal would act on. Line breaks stay.
-pub fn safe(text: &str) -> Cow<'_, str> {
-    if is_printable_ascii(text) || !text.contains(|letter| is_unsafe(letter) && letter != '\n') {
-        return text.into();
-    }
-    let mut spelt = String::new();
-    for letter in text.replace("\r\n", "\n").chars() {
-        match letter {
-            '\t' => spelt.push_str("    "),
-            _ if letter != '\n' && is_unsafe(letter) => spelt.extend(letter.escape_default()),
-            _ => spelt.push(letter),
-        }
-    }
-    spelt.into()
-}
-
-/// JSON allows some characters that a terminal would act on, and this escapes them too.
-pub fn inert_json(json: &str) -> Cow<'_, str> {
-    let is_live = |letter: char| letter > '~' && is_unsafe(letter);
-    let escaped = |letter: char| {
-        if is_live(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
-    };
-    if json.contains(is_live) {
-        json.chars().map(escaped).collect::<String>().into()
-    } else {
-        json.into()
-    }
-}
 
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// At most `columns` of one line, ending in `…` if it was cut.
-pub fn fitted(text: &str, columns: usize) -> String {
+pub(crate) fn fitted(text: &str, columns: usize) -> String {
     if text.len() <= columns && is_printable_ascii(text) {
         return text.into();
     }
@@ -82,7 +45,7 @@ pub fn fitted(text: &str, columns: usize) -> String {
 }
 
 /// `a, b, c and 4 more`
-pub fn listed<T: AsRef<str>>(items: &[T], max: usize) -> String {
+pub(crate) fn listed<T: AsRef<str>>(items: &[T], max: usize) -> String {
     let shown: Vec<&str> = items.iter().take(max).map(AsRef::as_ref).collect();
     match items.len() - shown.len() {
         0 => shown.join(", "),
@@ -91,11 +54,11 @@ pub fn listed<T: AsRef<str>>(items: &[T], max: usize) -> String {
 }
 
 /// `2026-05-09 14:32`
-pub fn minute(at: Timestamp) -> String {
+pub(crate) fn minute(at: Timestamp) -> String {
     format!("{} {}", at.date(), &at.clock()[..5])
 }
 
-pub fn state_style(state: &str) -> Style {
+pub(crate) fn state_style(state: &str) -> Style {
     match state {
         "completed" => GREEN,
         "aborted" => RED,

@@ -7,7 +7,7 @@ const TEXT_COLUMNS: usize = 44;
 const NESTING: usize = 4;
 
 /// A step, with the margin of its first line and that of the lines below it.
-pub struct Row {
+pub(crate) struct Row {
     pub step: usize,
     pub head: String,
     pub body: String,
@@ -23,7 +23,7 @@ struct Forest {
 }
 
 /// Every step of the part, once.
-pub fn rows(links: &[Link], part: &Part, width: usize) -> Vec<Row> {
+pub(crate) fn rows(links: &[Link], part: &Part, width: usize) -> Vec<Row> {
     let forest = Forest::new(&links[part.steps.clone()], part.steps.start);
     let fits = (forest.depth + 1) * NESTING + TEXT_COLUMNS <= width.max(60);
     let mut rows = if fits { forest.nested() } else { forest.compact() };

@@ -22,11 +22,11 @@ const ALIASES: &[(&str, &[&str])] = &[
 ];
 
 /// Why a call is refused, as a sentence for the agent.
-pub struct Refusal(pub String);
+pub(crate) struct Refusal(pub String);
 
 impl From<tracer_store::Error> for Refusal {
     fn from(error: tracer_store::Error) -> Self {
-        Self(error.hint().map_or(error.to_string(), |hint| format!("{error}; {hint}")))
+        tracer_insight::Error::from(error).into()
     }
 }
 
@@ -36,7 +36,7 @@ impl From<tracer_insight::Error> for Refusal {
     }
 }
 
-pub struct Arguments {
+pub(crate) struct Arguments {
     known: Map<String, Value>,
     /// What has no field of its own. It is stored beside the rest.
     other: Map<String, Value>,
@@ -44,7 +44,7 @@ pub struct Arguments {
 }
 
 /// Without case and separators, so that `filesModified` is `files_modified`.
-pub fn squashed(name: &str) -> String {
+pub(crate) fn squashed(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -55,7 +55,7 @@ fn is_empty(value: &Value) -> bool {
 }
 
 impl Arguments {
-    pub fn new(given: Map<String, Value>, names: &[&str]) -> Self {
+    pub(crate) fn new(given: Map<String, Value>, names: &[&str]) -> Self {
         const MAX_WARNINGS: usize = 10;
         let (exact, rest): (Vec<_>, Vec<_>) =
             given.into_iter().partition(|(name, _)| names.contains(&&**name));
@@ -89,7 +89,7 @@ impl Arguments {
     }
 
     /// `None` for a missing or null argument. An empty string is kept.
-    pub fn raw_text(&mut self, name: &str) -> Result<Option<String>, Refusal> {
+    pub(crate) fn raw_text(&mut self, name: &str) -> Result<Option<String>, Refusal> {
         let as_text =
             |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let text = match self.known.remove(name).unwrap_or_default() {
@@ -101,15 +101,15 @@ impl Arguments {
         Ok(Some(text))
     }
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>, Refusal> {
+    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, Refusal> {
         Ok(self.raw_text(name)?.filter(|text| !text.trim().is_empty()))
     }
 
-    pub fn required(&mut self, name: &str, fix: &str) -> Result<String, Refusal> {
+    pub(crate) fn required(&mut self, name: &str, fix: &str) -> Result<String, Refusal> {
         self.text(name)?.ok_or_else(|| Refusal(format!("{name} is missing or blank; {fix}")))
     }
 
-    pub fn paths(&mut self, name: &str) -> Result<Vec<String>, Refusal> {
+    pub(crate) fn paths(&mut self, name: &str) -> Result<Vec<String>, Refusal> {
         let given = self.known.remove(name).unwrap_or_default();
         let items = match json::unquoted(&given).into_owned() {
             Value::Array(items) => items,
@@ -134,7 +134,7 @@ impl Arguments {
     }
 
     /// Zero and empty mean that the number is not given.
-    pub fn amount(&mut self, name: &str) -> Option<f64> {
+    pub(crate) fn amount(&mut self, name: &str) -> Option<f64> {
         let given = self.known.remove(name).filter(|value| !is_empty(value))?;
         let amount = json::amount(&given);
         if amount.is_none() {
@@ -151,7 +151,7 @@ impl Arguments {
     }
 
     /// What is left once the known arguments have been read.
-    pub fn other(&mut self) -> Result<Map<String, Value>, Refusal> {
+    pub(crate) fn other(&mut self) -> Result<Map<String, Value>, Refusal> {
         let other = std::mem::take(&mut self.other);
         for (name, value) in &other {
             limits::TEXT.check(text::excerpt(name, 60), name.len() + value.to_string().len())?;

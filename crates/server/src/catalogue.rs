@@ -10,7 +10,7 @@ use tracer_store::trace::{OUTCOMES, STEP_TYPES};
 pub const SERVER_NAME: &str = "cursor-session-tracer";
 pub const TOOL_NAMES: [&str; 4] = ["start_trace", "append_trace", "end_trace", "recall"];
 
-pub const INSTRUCTIONS: &str = "Records why you change code, for whoever debugs or reviews it later. \
+pub(crate) const INSTRUCTIONS: &str = "Records why you change code, for whoever debugs or reviews it later. \
 For any task that changes more than one file: call start_trace, then append_trace before each \
 decision or change, then end_trace. Call recall before changing code whose reasons you do not know.";
 
@@ -36,7 +36,7 @@ fn tool(
     Tool::new(name, description, schema).with_annotations(hints)
 }
 
-pub fn tools() -> Vec<Tool> {
+pub(crate) fn tools() -> Vec<Tool> {
     let session_id = text("From start_trace");
     vec![
         tool(

@@ -12,12 +12,12 @@ const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INVALID_PARAMS: i32 = -32602;
 
-pub fn error_reply(id: &Value, code: i32, message: &str) -> Value {
+fn error_reply(id: &Value, code: i32, message: &str) -> Value {
     json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
 }
 
 /// The next line as JSON, or else the error to send. `None` at the end of the input.
-pub fn next_value(input: &mut impl BufRead) -> Option<Result<Value, Value>> {
+pub(crate) fn next_value(input: &mut impl BufRead) -> Option<Result<Value, Value>> {
     loop {
         let mut line = Vec::new();
         let mut bounded = io::Read::take(&mut *input, limits::MESSAGE.max as u64 + 1);
@@ -31,7 +31,7 @@ pub fn next_value(input: &mut impl BufRead) -> Option<Result<Value, Value>> {
     }
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Value, Value> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<Value, Value> {
     json::parse(text::without_marks(&String::from_utf8_lossy(bytes))).map_err(|error| {
         let mut finder = IdFinder::default();
         finder.feed(bytes);
@@ -61,7 +61,7 @@ fn skip_oversized(mut chunk: Vec<u8>, input: &mut impl BufRead) -> Value {
 }
 
 /// A request or a notification. `Ok(None)` for what needs no reply and has no use.
-pub fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, Value> {
+pub(crate) fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, Value> {
     let id = value.get("id").cloned();
     let refuse =
         |code, message: &str| Err(error_reply(id.as_ref().unwrap_or(&Value::Null), code, message));

@@ -17,10 +17,10 @@ use crate::{SERVER_NAME, TOOL_NAMES, Tools, catalogue};
 static CATALOGUE: LazyLock<Vec<Tool>> = LazyLock::new(catalogue::tools);
 
 #[derive(Clone)]
-pub struct Handler(Arc<Mutex<Tools>>);
+pub(crate) struct Handler(Arc<Mutex<Tools>>);
 
 impl Handler {
-    pub fn new(tools: Tools) -> Self {
+    pub(crate) fn new(tools: Tools) -> Self {
         Self(Arc::new(Mutex::new(tools)))
     }
 }

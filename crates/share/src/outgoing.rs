@@ -81,7 +81,7 @@ impl Filter<'_> {
     fn bundle(&self, timeline: &Timeline) -> Result<Bundle> {
         let session = &timeline.session;
         let id: SessionId = session.id.parse()?;
-        let day = session.parts[0].header.started().unwrap_or_default().date().replace('-', "");
+        let (day, _) = session.parts[0].header.started().unwrap_or_default().to_names();
         let parts = session.parts.iter().filter(|_| !session.untraced);
         let traces = parts.map(|part| {
             self.trace(
@@ -162,7 +162,7 @@ impl Filter<'_> {
             }
             step.other_arguments.clear();
         }
-        let time = trace.session.started().unwrap_or_default().clock().replace(':', "");
+        let (_, time) = trace.session.started().unwrap_or_default().to_names();
         (format!("{time}_{}.json", trace.session.slug), json!(trace))
     }
 

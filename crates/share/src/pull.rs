@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use tracer_git::{Objects, TreeFile};
 use tracer_insight::Result;
-use tracer_store::received::Merged;
+use tracer_store::merge::Merged;
 use tracer_store::{Error, SessionId, Store};
 
-use crate::layout::{self, Kind, Name};
-use crate::{Progress, Remote, Skipped};
+use crate::layout::{Kind, Name};
+use crate::{Progress, Remote, Skipped, incoming};
 
 #[derive(Default)]
 pub struct Pulled {
@@ -76,9 +76,10 @@ fn receive(
     pulled: &mut Pulled,
 ) -> Result<(), Failure> {
     let Name { day, id, kind } = Name::parse(&file.path)?;
+    let mut bytes = || incoming::bytes(objects, file);
     let is_new = match kind {
         Kind::Trace(name) => {
-            match store.receive_trace(day, &id, name, &layout::read_trace(objects, file, &id)?)? {
+            match store.receive_trace(day, &id, name, &incoming::trace(&bytes()?, &id)?)? {
                 Merged::Diverged => {
                     return Err(Failure::Skip(
                         "the session has other steps here than on the remote; yours is kept".into(),
@@ -88,9 +89,9 @@ fn receive(
             }
         }
         Kind::Journal(conversation) => {
-            store.receive_records(conversation, &id, &layout::read_records(objects, file, &id)?)?
+            store.receive_records(conversation, &id, &incoming::records(&bytes()?, &id)?)?
         }
-        Kind::Marks => store.add_marks(&id, &layout::read_marks(objects, file)?)?,
+        Kind::Marks => store.add_marks(&id, &incoming::marks(&bytes()?)?)?,
         Kind::Withdrawn => {
             pulled.withdrawn.extend(store.session_folder(&id).is_ok().then(|| id.clone()));
             false

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
-use tracer_store::received::{self, Merged};
+use tracer_store::merge::{self, Merged};
 use tracer_store::{SessionId, Timestamp, marks, paths};
 
-use crate::layout::{self, MARKS, WITHDRAWN};
-use crate::{Bundle, Progress, REF, Remote, Skipped};
+use crate::layout::{MARKS, WITHDRAWN};
+use crate::{Bundle, Progress, REF, Remote, Skipped, incoming};
 
 const ATTEMPTS: u64 = 12;
 
@@ -113,24 +113,21 @@ fn additions(
     objects: &mut Objects,
 ) -> Result<Vec<TreeEdit>, String> {
     let names = || there.iter().map(|file| paths::file_name(&file.path));
-    let named = |name: &str| there.iter().find(|file| paths::file_name(&file.path) == name);
+    let named =
+        |name: &str| there.iter().find(|file| paths::file_name(&file.path) == name).copied();
     if bundle.only_marks && (there.is_empty() || named(WITHDRAWN).is_some()) {
         return Ok(Vec::new());
     }
     if named(WITHDRAWN).is_some() {
         return Err("it was withdrawn from this remote".into());
     }
-    let unreadable = |problem: String| format!("the remote's copy cannot be added to: {problem}");
     let mut edits = Vec::new();
     for (name, trace) in bundle.traces.iter().filter(|_| !bundle.only_marks) {
-        let name = received::same_trace(name, names().filter(|name| name.ends_with(".json")))
-            .unwrap_or(name);
-        let theirs = named(name)
-            .map(|file| layout::read_trace(objects, file, &bundle.id))
-            .transpose()
-            .map_err(unreadable)?;
+        let name =
+            merge::same_trace(name, names().filter(|name| name.ends_with(".json"))).unwrap_or(name);
+        let theirs = remote_copy(objects, named(name), |bytes| incoming::trace(bytes, &bundle.id))?;
         match theirs
-            .map_or(Merged::Grown(trace.clone()), |theirs| received::merge_traces(&theirs, trace))
+            .map_or(Merged::Grown(trace.clone()), |theirs| merge::merge_traces(&theirs, trace))
         {
             Merged::Grown(trace) => {
                 edits.push((name.to_owned(), format!("{trace:#}\n").into_bytes()))
@@ -145,20 +142,13 @@ fn additions(
     }
     for (conversation, records) in bundle.journals.iter().filter(|_| !bundle.only_marks) {
         let name = format!("{conversation}.jsonl");
-        let theirs = named(&name)
-            .map(|file| layout::read_records(objects, file, &bundle.id))
-            .transpose()
-            .map_err(unreadable)?;
+        let theirs =
+            remote_copy(objects, named(&name), |bytes| incoming::records(bytes, &bundle.id))?;
         edits.extend(
-            received::merge_records(&theirs.unwrap_or_default(), records)
-                .map(|bytes| (name, bytes)),
+            merge::merge_records(&theirs.unwrap_or_default(), records).map(|bytes| (name, bytes)),
         );
     }
-    let theirs = named(MARKS)
-        .map(|file| layout::read_marks(objects, file))
-        .transpose()
-        .map_err(unreadable)?
-        .unwrap_or_default();
+    let theirs = remote_copy(objects, named(MARKS), incoming::marks)?.unwrap_or_default();
     let new = marks::missing(&theirs, &bundle.marks);
     if !new.is_empty() {
         edits.push((
@@ -174,4 +164,13 @@ fn additions(
         .into_iter()
         .map(|(name, bytes)| (format!("{}/{name}", bundle.folder), Some(bytes)))
         .collect())
+}
+
+fn remote_copy<T>(
+    objects: &mut Objects,
+    file: Option<&TreeFile>,
+    check: impl Fn(&[u8]) -> Result<T, String>,
+) -> Result<Option<T>, String> {
+    let copy = file.map(|file| check(&incoming::bytes(objects, file)?)).transpose();
+    copy.map_err(|problem| format!("the remote's copy cannot be added to: {problem}"))
 }

@@ -30,7 +30,7 @@ impl Checkout {
     }
 
     /// The main worktree, where this is a linked one. A bare repository has none.
-    pub fn main_worktree(&self) -> Option<&Path> {
+    pub(crate) fn main_worktree(&self) -> Option<&Path> {
         let linked = self.common_dir != self.git_dir && self.common_dir.ends_with(".git");
         self.common_dir.parent().filter(|_| linked)
     }
@@ -52,7 +52,7 @@ impl Checkout {
     }
 }
 
-pub fn is_commit_id(text: &str) -> bool {
+fn is_commit_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

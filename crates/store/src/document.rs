@@ -29,17 +29,12 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub fn new(header: Header) -> Self {
+    pub(crate) fn new(header: Header) -> Self {
         Self::from_json(json!(Trace { format: Some(FORMAT), session: header, events: Vec::new() }))
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
-        let json = trace::read_text(path)?;
-        // What cannot be read must never be overwritten.
-        Trace::parse(path, &json)?;
-        let top: Map<String, Value> =
-            serde_json::from_str(&json).map_err(|error| trace::damaged(path, &error))?;
-        Ok(Self::from_json(top.into()))
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        trace::read_whole(path).map(Self::from_json)
     }
 
     fn from_json(json: Value) -> Self {
@@ -66,20 +61,20 @@ impl Document {
         document
     }
 
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.header.get("ended_at").is_none_or(Value::is_null)
     }
 
-    pub fn has_step(&self, id: &str) -> bool {
+    pub(crate) fn has_step(&self, id: &str) -> bool {
         self.ids.contains(id)
     }
 
-    pub fn last_step(&self) -> Option<&String> {
+    pub(crate) fn last_step(&self) -> Option<&String> {
         self.last_id.as_ref()
     }
 
     /// Gives the step its id and adds it.
-    pub fn append(&mut self, mut step: Step) -> Result<String> {
+    pub(crate) fn append(&mut self, mut step: Step) -> Result<String> {
         limits::STEPS.check("the session", self.step_count + 1)?;
         let count = u32::try_from(self.step_count).unwrap_or(u32::MAX);
         step.step_id = step_id(self.highest_number.max(count).saturating_add(1));
@@ -105,14 +100,14 @@ impl Document {
         self.ids.insert(id);
     }
 
-    pub fn edit_stats(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) {
+    pub(crate) fn edit_stats(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) {
         let slot = self.header.entry("cursor_stats").or_insert(Value::Null);
         let mut stats = into_object(slot.take());
         edit(&mut stats);
         *slot = stats.into();
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
         let mut top = self.top.clone();
         top.insert("session".into(), self.header.clone().into());
         let printed = format!("{:#}\n", Value::Object(top));

@@ -6,8 +6,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::paths;
-
 /// The largest prime below 2^24.
 const MODULUS: u64 = 16_777_213;
 const BASE: u64 = 9_576_917;
@@ -165,39 +163,6 @@ impl<'de> Deserialize<'de> for Image {
         let image = bytes.and_then(|bytes| Self::from_bytes(&bytes));
         image.ok_or_else(|| serde::de::Error::custom("damaged line fingerprints"))
     }
-}
-
-/// Whether a file is of a kind that holds secrets. A short line can be guessed from its
-/// fingerprint, so such a file gets none.
-pub fn holds_secrets(stored_path: &str) -> bool {
-    const NAMES: &[&str] = &[
-        ".npmrc",
-        ".pypirc",
-        ".netrc",
-        "_netrc",
-        ".pgpass",
-        ".htpasswd",
-        ".git-credentials",
-        ".dockercfg",
-        ".dev.vars",
-        "kubeconfig",
-        "credentials",
-        "secrets",
-    ];
-    const STARTS: &[&str] = &[".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-    const KEY_ENDINGS: &[&str] =
-        &["env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "tfvars", "tfstate"];
-    const DATA_ENDINGS: &[&str] =
-        &["json", "yaml", "yml", "toml", "ini", "txt", "xml", "properties"];
-    let name = paths::file_name(stored_path).to_lowercase();
-    let ending = paths::extension(stored_path);
-    let is_named_secret = ["secret", "credential", "service-account", "service_account"]
-        .iter()
-        .any(|word| name.contains(word));
-    NAMES.contains(&name.as_str())
-        || STARTS.iter().any(|start| name.starts_with(start))
-        || KEY_ENDINGS.contains(&ending.as_str())
-        || (is_named_secret && DATA_ENDINGS.contains(&ending.as_str()))
 }
 
 #[cfg(test)]

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use crate::{Error, Result};
 
 /// An exclusive advisory lock, released when dropped or when the process dies.
-pub struct Lock {
+pub(crate) struct Lock {
     pub file: File,
 }
 
 impl Lock {
     /// `path` must never be replaced by a rename: a lock on a swapped-out file guards nothing.
-    pub fn acquire(path: &Path, patience: Duration) -> Result<Self> {
+    pub(crate) fn acquire(path: &Path, patience: Duration) -> Result<Self> {
         let mut options = OpenOptions::new();
         options.read(true).write(true).create(true).truncate(false);
         let file = options.open(path).map_err(Error::io("write", path))?;

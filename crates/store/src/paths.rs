@@ -65,22 +65,6 @@ pub fn extension(tidy_path: &str) -> String {
     file_name(tidy_path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
 }
 
-/// Whether a package manager writes this file.
-pub fn is_lock_file(tidy_path: &str) -> bool {
-    const LOCK_FILES: &[&str] = &[
-        "package-lock.json",
-        "npm-shrinkwrap.json",
-        "pnpm-lock.yaml",
-        "go.sum",
-        "go.work.sum",
-        "packages.lock.json",
-        "Package.resolved",
-        ".terraform.lock.hcl",
-    ];
-    const LOCK_ENDINGS: &[&str] = &["lock", "lockb", "lockfile"];
-    LOCK_FILES.contains(&file_name(tidy_path)) || LOCK_ENDINGS.contains(&&*extension(tidy_path))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

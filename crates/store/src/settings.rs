@@ -134,7 +134,7 @@ impl Settings {
     }
 
     /// The price under the longest name that starts `model`, so `gpt-5.5` covers `gpt-5.5-medium`.
-    pub fn price(&self, model: &str) -> Option<&Price> {
+    pub(crate) fn price(&self, model: &str) -> Option<&Price> {
         let starts = |name: &str| {
             model.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
         };

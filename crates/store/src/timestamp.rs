@@ -76,6 +76,11 @@ impl Timestamp {
         format!("{:04}-{:02}-{:02}", moment.year(), u8::from(moment.month()), moment.day())
     }
 
+    /// `20260509` and `143201`, as the names of a session's folder and file have them.
+    pub fn to_names(self) -> (String, String) {
+        (self.date().replace('-', ""), self.clock().replace(':', ""))
+    }
+
     /// `14:32:01`
     pub fn clock(self) -> String {
         let (hour, minute, second) = self.utc().to_hms();

@@ -208,12 +208,22 @@ impl Trace {
     }
 }
 
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+/// A trace with the fields that tracer does not know, for rewriting it. What cannot be read as a
+/// trace is an error, so that it is never overwritten.
+pub(crate) fn read_whole(path: &Path) -> Result<Value> {
+    let json = read_text(path)?;
+    Trace::parse(path, &json)?;
+    let top: Map<String, Value> =
+        serde_json::from_str(&json).map_err(|error| damaged(path, &error))?;
+    Ok(top.into())
+}
+
+fn read_text(path: &Path) -> Result<String> {
     let bytes = disk::read(path, &limits::TRACE_FILE)?;
     Ok(json::mend_surrogates(&text::decode(&bytes)).into_owned())
 }
 
-pub(crate) fn damaged(path: &Path, error: &serde_json::Error) -> Error {
+fn damaged(path: &Path, error: &serde_json::Error) -> Error {
     Error::Damaged { path: path.into(), problem: text::excerpt(&error.to_string(), 200).into() }
 }
 

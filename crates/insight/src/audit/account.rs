@@ -11,7 +11,7 @@ use crate::session::{Link, Session};
 
 const STEPS_BETWEEN_CHECKPOINTS: usize = 20;
 
-pub fn findings(
+pub(super) fn findings(
     session: &Session,
     settings: &Settings,
     is_running: bool,

@@ -108,12 +108,12 @@ fn is_test(words: &[&str], configured: &[String]) -> bool {
             || matches!(words, ["npm" | "cargo", "t", ..]))
 }
 
-pub fn runs_tests(line: &str, configured: &[String]) -> bool {
+pub(super) fn runs_tests(line: &str, configured: &[String]) -> bool {
     simple_commands(line).any(|words| is_test(&words, configured))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub(super) enum Status {
     /// The line's exit status is that of its tests.
     OfTests,
     /// As in `pytest && ruff`, a failure may be another command's.
@@ -122,7 +122,7 @@ pub enum Status {
     Hidden,
 }
 
-pub fn status(line: &str, configured: &[String]) -> Status {
+pub(super) fn status(line: &str, configured: &[String]) -> Status {
     let last = line.trim().rsplit(['|', ';', '\n']).next().unwrap_or_default();
     let commands: Vec<Vec<&str>> = simple_commands(last).collect();
     let Some(tests) = commands.iter().rposition(|words| is_test(words, configured)) else {
@@ -144,18 +144,18 @@ fn removals(line: &str) -> impl Iterator<Item = Vec<&str>> {
         .filter(|words| ["rm", "del", "remove-item"].contains(&&*program(words[0])))
 }
 
-pub fn is_removal(line: &str) -> bool {
+pub(super) fn is_removal(line: &str) -> bool {
     removals(line).next().is_some()
 }
 
 /// Whether the line removes a file of this name, or a folder above it.
-pub fn removes(line: &str, path: &str) -> bool {
+pub(super) fn removes(line: &str, path: &str) -> bool {
     removals(line).flatten().any(|word| {
         paths::file_name(word) == paths::file_name(path) || paths::below(word, path).is_some()
     })
 }
 
-pub fn may_write(line: &str, configured: &[String]) -> bool {
+pub(super) fn may_write(line: &str, configured: &[String]) -> bool {
     let redirects = line
         .replace("2>&1", "")
         .replace("/dev/null", "&")
@@ -171,13 +171,6 @@ pub fn may_write(line: &str, configured: &[String]) -> bool {
         }
     };
     redirects || !simple_commands(line).all(is_harmless)
-}
-
-pub fn is_code(path: &str) -> bool {
-    const ENDINGS: &str = "rs py pyi js jsx mjs cjs ts tsx mts cts go java kt kts scala rb php c h cc cpp cxx hpp cs fs \
-                           swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim vue svelte sol";
-    let ending = paths::extension(path);
-    ENDINGS.split_whitespace().any(|known| known == ending)
 }
 
 #[cfg(test)]

@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use tracer_store::journal::Action;
 use tracer_store::text::excerpt;
 use tracer_store::trace::Touch;
-use tracer_store::{Settings, Store, paths};
+use tracer_store::{Settings, Store, file_kinds, paths};
 
 use super::commands::{self, Status};
 use super::{Finding, Severity};
-use crate::path_set::{self, PathSet};
+use crate::path_set::{Covered, PathSet};
 use crate::timeline::{Observed, Timeline};
 
 const COMMAND_CHARS: usize = 80;
 
-pub fn findings(timeline: &Timeline, settings: &Settings, is_running: bool) -> Vec<Finding> {
+pub(super) fn findings(timeline: &Timeline, settings: &Settings, is_running: bool) -> Vec<Finding> {
     let outcome = timeline.session.header().outcome.as_deref();
     // A step may be declared before its work is done, and tests may be still to come.
     let is_unfinished = is_running || outcome == Some("aborted");
@@ -95,17 +95,8 @@ fn unobserved_claims(
     is_unfinished: bool,
 ) -> Vec<Finding> {
     let written = timeline.actions.iter().filter_map(|action| action.record.action.changed_path());
-    let changed: HashSet<&str> = written
-        .chain(timeline.changed_by_helpers.iter().map(|path| &**path))
-        .flat_map(path_set::with_folders)
-        .collect();
-    let is_borne_out = |claim: &str| {
-        changed.contains(claim)
-            || (claim.contains('*') && {
-                let pattern = path_set::pattern(claim);
-                changed.iter().any(|path| pattern.matches(path))
-            })
-    };
+    let changed: Covered =
+        written.chain(timeline.changed_by_helpers.iter().map(|path| &**path)).collect();
     let run: Vec<(usize, &str, bool)> = (timeline.actions.iter().enumerate())
         .filter_map(|(position, action)| Some((position, shell(action)?.0)))
         .map(|(position, command)| {
@@ -128,13 +119,13 @@ fn unobserved_claims(
             .files_changed()
             .filter(|path| paths::is_inside(path) && !Store::owns(path) && *path != ".")
         {
-            if is_borne_out(path) || !reported.insert(path) {
+            if changed.bears_out(path) || !reported.insert(path) {
                 continue;
             }
             let names_it = |command: &str| command.contains(paths::file_name(path));
             // Any build or test may update a lock file.
             let writers =
-                run.iter().filter(|(.., may_write)| *may_write || paths::is_lock_file(path));
+                run.iter().filter(|(.., may_write)| *may_write || file_kinds::is_lock_file(path));
             let writer =
                 writers.min_by_key(|(at, command, _)| (!names_it(command), at.abs_diff(position)));
             let excuse = match writer {
@@ -191,7 +182,7 @@ fn untested_change(
     let is_code_edit = |action: &Observed| match &action.record.action {
         edit @ Action::Edit(file) => {
             edit.changes_a_file()
-                && commands::is_code(&file.path)
+                && file_kinds::is_code(&file.path)
                 && fates.get(&*file.path) != Some(&SCRATCH)
         }
         _ => false,

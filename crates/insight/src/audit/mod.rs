@@ -61,9 +61,10 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub fn new(timeline: &Timeline, settings: &Settings, now: Timestamp) -> Self {
+    pub fn new(timeline: &Timeline, settings: &Settings) -> Self {
         let session = &timeline.session;
-        let idle = timeline.last_active().map(|last| now.since(last)).unwrap_or_default();
+        let idle =
+            timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
         let is_running = session.header().is_open() && idle < IDLE_LIMIT;
         let mut findings = conduct::findings(timeline, settings, is_running);
         findings.extend(account::findings(session, settings, is_running, idle));

@@ -24,7 +24,7 @@ fn file(store: &Store) -> PathBuf {
     store.cache_folder().join(format!("index-{VERSION}.sqlite"))
 }
 
-pub fn open(store: &Store) -> Result<Connection> {
+pub(crate) fn open(store: &Store) -> Result<Connection> {
     let mut index = Connection::open(file(store))?;
     index.busy_timeout(PATIENCE)?;
     let is_empty = |index: &Connection| {
@@ -41,18 +41,18 @@ pub fn open(store: &Store) -> Result<Connection> {
     Ok(index)
 }
 
-pub fn in_memory() -> Result<Connection> {
+pub(crate) fn in_memory() -> Result<Connection> {
     let index = Connection::open_in_memory()?;
     index.execute_batch(SCHEMA)?;
     index.set_prepared_statement_cache_capacity(64);
     Ok(index)
 }
 
-pub fn is_busy(error: &rusqlite::Error) -> bool {
+pub(crate) fn is_busy(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
-pub fn discard(store: &Store) {
+pub(crate) fn discard(store: &Store) {
     let _ = disk::remove(&file(store));
     let _ = disk::remove(&file(store).with_extension("sqlite-journal"));
 }

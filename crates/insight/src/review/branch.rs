@@ -16,7 +16,7 @@ const DEFAULT_BASES: [&str; 5] = [
 ];
 const UNSHALLOW: &str = "run `git fetch --unshallow`, and fetch the base branch; on GitHub Actions, set `fetch-depth: 0`";
 
-pub struct Branch {
+pub(super) struct Branch {
     /// What the base was called.
     pub against: String,
     /// The merge base.
@@ -40,7 +40,7 @@ fn short(name: &str) -> &str {
 
 impl Branch {
     /// `range` is `BASE`, `BASE..HEAD` or `BASE...HEAD`. All three compare with the merge base.
-    pub fn find(git: &Git, range: Option<&str>) -> Result<Self> {
+    pub(super) fn find(git: &Git, range: Option<&str>) -> Result<Self> {
         let (given, head) = match range
             .and_then(|range| range.split_once("...").or(range.split_once("..")))
         {
@@ -135,19 +135,19 @@ impl Branch {
         })
     }
 
-    pub fn has_commit(&self, commit: Option<&String>) -> bool {
+    pub(super) fn has_commit(&self, commit: Option<&String>) -> bool {
         commit.is_some_and(|commit| self.commits.contains(commit))
     }
 
     /// Whether a session was on this branch, or on the base's, which this one may have grown from.
-    pub fn is_near(&self, session: &Session) -> bool {
+    pub(super) fn is_near(&self, session: &Session) -> bool {
         let name = session.header().git.as_ref().and_then(|git| git.branch.as_ref());
         name.is_none_or(|name| self.names.contains(name) || self.base_names.contains(name))
     }
 
     /// Whether a session's work may be in this branch and not already in its base. After a rebase
     /// its commit is no longer one of the branch's, and then its name and its time must do.
-    pub fn may_include(&self, session: &Session) -> bool {
+    pub(super) fn may_include(&self, session: &Session) -> bool {
         let git = session.header().git.clone().unwrap_or_default();
         let was_on_base = git.branch.is_some_and(|name| self.base_names.contains(&name));
         let is_recent = !was_on_base && session.last_declared() >= Some(self.since);
@@ -155,7 +155,7 @@ impl Branch {
     }
 
     /// The sessions that were started on this branch, whether or not anything of theirs is left.
-    pub fn sessions(&self, archive: &Archive) -> Result<BTreeSet<String>> {
+    pub(super) fn sessions(&self, archive: &Archive) -> Result<BTreeSet<String>> {
         let mut ids = BTreeSet::new();
         for name in &self.names {
             let sql = "SELECT id FROM sessions WHERE branch = ? AND until >= ?";

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use tracer_git::Blame;
-use tracer_store::fingerprint::{self, Line};
+use tracer_store::file_kinds;
+use tracer_store::fingerprint::Line;
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
@@ -55,7 +56,7 @@ pub struct Piece {
     pub cause: Cause,
 }
 
-pub struct Causes<'a> {
+pub(super) struct Causes<'a> {
     pub archive: &'a Archive<'a>,
     pub branch: &'a Branch,
     pub repository: Repository,
@@ -66,7 +67,7 @@ pub struct Causes<'a> {
 }
 
 /// The causes within one file.
-pub struct FileCauses<'f> {
+pub(super) struct FileCauses<'f> {
     pub file: &'f ChangedFile,
     /// For lines that no hook saw written: what is known of the file as a whole.
     pub fallback: Cause,
@@ -80,7 +81,7 @@ impl Cause {
 }
 
 impl<'a> Causes<'a> {
-    pub fn new(
+    pub(super) fn new(
         archive: &'a Archive<'a>,
         branch: &'a Branch,
         repository: Repository,
@@ -96,7 +97,7 @@ impl<'a> Causes<'a> {
     }
 
     /// With no `git blame`, which would be a process for each file.
-    pub fn attribute(
+    pub(super) fn attribute(
         &mut self,
         path: &str,
         old_path: Option<&String>,
@@ -114,7 +115,7 @@ impl<'a> Causes<'a> {
     }
 
     /// The pieces of a file, and its added lines as `why` gives them.
-    pub fn of(&mut self, file: &ChangedFile) -> Result<(Vec<Piece>, Vec<Range>)> {
+    pub(super) fn of(&mut self, file: &ChangedFile) -> Result<(Vec<Piece>, Vec<Range>)> {
         let mut causes = FileCauses { file, fallback: self.nobody.clone(), known: HashMap::new() };
         let whole = self.of_whole_file(&mut causes)?;
         let (mut pieces, mut ranges) = (Vec::new(), Vec::new());
@@ -137,7 +138,13 @@ impl<'a> Causes<'a> {
         Ok((pieces, ranges))
     }
 
-    pub fn piece(&self, file: &ChangedFile, what: What, weight: usize, cause: Cause) -> Piece {
+    pub(super) fn piece(
+        &self,
+        file: &ChangedFile,
+        what: What,
+        weight: usize,
+        cause: Cause,
+    ) -> Piece {
         let old_path = file.old_path.clone().filter(|_| what == What::Renamed);
         Piece {
             path: file.path.clone(),
@@ -152,7 +159,7 @@ impl<'a> Causes<'a> {
         }
     }
 
-    pub fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
+    pub(super) fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
         let key = (change.session.clone(), change.step.ok_or(change.offset));
         if let Some(known) = causes.known.get(&key) {
             return Ok(known.clone());
@@ -166,7 +173,7 @@ impl<'a> Causes<'a> {
     }
 
     /// Whether a removal that no line is left to prove may be this change's work.
-    pub fn may_be_from(&self, change: &Change) -> bool {
+    pub(super) fn may_be_from(&self, change: &Change) -> bool {
         let session = self.archive.session(&change.session);
         session.is_none_or(|session| self.branch.is_near(&session) && session.state() != "aborted")
     }
@@ -226,7 +233,7 @@ impl<'a> Causes<'a> {
         };
         let Some(change) = seen else { return Ok(claimed.unwrap_or(causes.fallback.clone())) };
         let cause = self.observed(causes, &change)?;
-        if fingerprint::holds_secrets(&file.path) && causes.fallback.evidence == Evidence::None {
+        if file_kinds::holds_secrets(&file.path) && causes.fallback.evidence == Evidence::None {
             causes.fallback = cause.clone();
         }
         Ok(cause)

@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
 use tracer_git::{Change, Git};
 use tracer_store::fingerprint::{Image, Line};
-use tracer_store::{Store, disk, limits, paths, text};
+use tracer_store::{Store, disk, file_kinds, limits, text};
 
 use super::branch::Branch;
 use crate::Result;
@@ -27,12 +27,12 @@ pub enum Status {
 }
 
 #[derive(Default)]
-pub struct Text {
+pub(super) struct Text {
     pub lines: Vec<String>,
     pub image: Vec<Line>,
 }
 
-pub struct ChangedFile {
+pub(super) struct ChangedFile {
     pub path: String,
     pub old_path: Option<String>,
     pub status: Status,
@@ -51,7 +51,7 @@ impl Text {
 }
 
 /// A file at the head of the branch.
-pub fn read_head(
+pub(super) fn read_head(
     root: &Path,
     repository: &mut Repository,
     branch: &Branch,
@@ -63,7 +63,7 @@ pub fn read_head(
     }
 }
 
-pub fn changed(
+pub(super) fn changed(
     root: &Path,
     repository: &mut Repository,
     branch: &Branch,
@@ -75,7 +75,7 @@ pub fn changed(
     pair_renames(&mut files);
     let generated = git.generated(files.iter().map(|file| &*file.path))?;
     for file in &mut files {
-        file.generated = paths::is_lock_file(&file.path) || generated.contains(&file.path);
+        file.generated = file_kinds::is_lock_file(&file.path) || generated.contains(&file.path);
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
@@ -155,7 +155,7 @@ fn pair_renames(files: &mut Vec<ChangedFile>) {
 
 impl ChangedFile {
     /// The old and the new lines of each hunk, counted from 0.
-    pub fn hunks(&self) -> Vec<(Range<usize>, Range<usize>)> {
+    pub(super) fn hunks(&self) -> Vec<(Range<usize>, Range<usize>)> {
         let mut input = InternedInput::default();
         input.update_before(self.old.lines.iter().map(String::as_str));
         input.update_after(self.new.lines.iter().map(String::as_str));
@@ -165,7 +165,7 @@ impl ChangedFile {
         diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<String> {
         [&self.path].into_iter().chain(&self.old_path).cloned().collect()
     }
 }

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range as Lines;
 use std::sync::Arc;
 
-use tracer_store::fingerprint::{self, Line};
+use tracer_store::file_kinds;
+use tracer_store::fingerprint::Line;
 
 use super::causes::{Cause, Causes, FileCauses, Piece, What};
 use crate::Result;
@@ -20,7 +21,7 @@ fn copies(lines: &[Line]) -> HashMap<u64, usize> {
 }
 
 impl Causes<'_> {
-    pub fn of_hunks(
+    pub(super) fn of_hunks(
         &mut self,
         causes: &mut FileCauses,
         pieces: &mut Vec<Piece>,
@@ -51,7 +52,7 @@ impl Causes<'_> {
             .into_iter()
             .flatten()
             .for_each(|kept| is_gone[kept] = false);
-        let shows_text = self.with_diff && !fingerprint::holds_secrets(&file.path);
+        let shows_text = self.with_diff && !file_kinds::holds_secrets(&file.path);
         let signed = |sign: char, line: &String| shows_text.then(|| format!("{sign}{line}"));
 
         for (old, new) in file.hunks() {

@@ -12,7 +12,7 @@ use tracer_store::{Timestamp, paths, text};
 use super::causes::{Causes, Piece};
 use super::files::{self, ChangedFile};
 use crate::audit::{Audit, Finding, Severity};
-use crate::path_set::{self, with_folders};
+use crate::path_set::{Covered, with_folders};
 use crate::{Link, Result, Timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -61,16 +61,16 @@ pub struct SessionFinding {
 }
 
 /// The paths of a diff, with the folders above them.
-pub struct DiffPaths {
-    all: HashSet<String>,
+pub(super) struct DiffPaths {
+    all: Covered,
     generated: HashSet<String>,
 }
 
 impl DiffPaths {
-    pub fn new(files: &[ChangedFile]) -> Self {
+    pub(super) fn new(files: &[ChangedFile]) -> Self {
         let names: Vec<String> = files.iter().flat_map(ChangedFile::names).collect();
         Self {
-            all: names.iter().flat_map(|name| with_folders(name)).map(Into::into).collect(),
+            all: names.iter().map(String::as_str).collect(),
             generated: files
                 .iter()
                 .filter(|file| file.generated)
@@ -78,17 +78,11 @@ impl DiffPaths {
                 .collect(),
         }
     }
-
-    fn cover(&self, claim: &str) -> bool {
-        self.all.contains(claim)
-            || (claim.contains('*')
-                && self.all.iter().any(|path| path_set::pattern(claim).matches(path)))
-    }
 }
 
 impl Causes<'_> {
     /// `pieces` are those of the session, by their step's place.
-    pub fn task(
+    pub(super) fn task(
         &mut self,
         timeline: &Timeline,
         mut pieces: BTreeMap<usize, Vec<Piece>>,
@@ -176,21 +170,21 @@ impl Causes<'_> {
         Ok(false)
     }
 
-    pub fn findings(
+    pub(super) fn findings(
         &self,
         timelines: &[Timeline],
         diff: &DiffPaths,
     ) -> Result<Vec<SessionFinding>> {
         let mut findings = Vec::new();
         for timeline in timelines {
-            let mut own = Audit::new(timeline, &self.archive.settings, Timestamp::now()).findings;
+            let mut own = Audit::new(timeline, &self.archive.settings).findings;
             // A claim that the diff bears out needs no hook, and one that it does not is reported below.
             own.retain(|finding| finding.kind != "unobserved_claim");
             for finding in own.iter_mut().filter(|finding| finding.kind != "untested_change") {
                 if finding
                     .path
                     .as_ref()
-                    .is_some_and(|path| !diff.cover(path) || diff.generated.contains(path))
+                    .is_some_and(|path| !diff.all.bears_out(path) || diff.generated.contains(path))
                 {
                     finding.severity = Severity::Info;
                 }
@@ -204,7 +198,7 @@ impl Causes<'_> {
         let claimed: Vec<&str> = findings
             .iter()
             .filter_map(|found| found.finding.path.as_deref())
-            .filter(|path| paths::is_inside(path) && !diff.cover(path))
+            .filter(|path| paths::is_inside(path) && !diff.all.bears_out(path))
             .collect();
         let ignored = if claimed.is_empty() {
             HashSet::new()
@@ -232,7 +226,9 @@ fn unsupported_claims(timeline: &Timeline, diff: &DiffPaths) -> Vec<Finding> {
     for step in
         timeline.session.steps.iter().filter(|_| header.outcome.as_deref() != Some("aborted"))
     {
-        for path in step.files_changed().filter(|path| !diff.cover(path) && settled.insert(path)) {
+        for path in
+            step.files_changed().filter(|path| !diff.all.bears_out(path) && settled.insert(path))
+        {
             let message =
                 format!("{} claims a change to {path}, and the diff has none.", step.step_id);
             let severity = if header.is_open() { Severity::Info } else { Severity::Warning };

@@ -57,6 +57,11 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// Whether two ranges tell the same story.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.session_id, &self.step_id, self.at) == (&other.session_id, &other.step_id, other.at)
+    }
+
     pub(crate) fn of_step(session: &Session, place: usize, names: &[String]) -> Self {
         let Some(step) = session.steps.get(place) else { return Self::of_session(session, place) };
 
@@ -146,7 +151,7 @@ impl Archive<'_> {
 
     /// What the audit says about one file, and a failure that the whole session ended with.
     pub(super) fn findings_on(&self, timeline: &Timeline, names: &[String]) -> Vec<Finding> {
-        let mut findings = Audit::new(timeline, &self.settings, Timestamp::now()).findings;
+        let mut findings = Audit::new(timeline, &self.settings).findings;
         findings.retain(|finding| match &finding.path {
             Some(path) => names.contains(path),
             None => finding.severity == crate::audit::Severity::Error,

@@ -8,14 +8,14 @@ use imara_diff::{
 use tracer_store::fingerprint::Line;
 
 /// Equal for two lines that differ only in white space.
-pub fn key(line: &Line) -> u64 {
+pub(crate) fn key(line: &Line) -> u64 {
     (u64::from(line.substance.len) << 34)
         ^ (u64::from(line.punctuation) << 24)
         ^ u64::from(line.substance.hash)
 }
 
 /// For each new line, the old line that it is.
-pub fn same_lines(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
+pub(crate) fn same_lines(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
     let mut input = InternedInput::default();
     input.reserve(old.len() as u32, new.len() as u32);
     input.update_before(old.iter().map(key));

@@ -36,7 +36,7 @@ pub enum Match {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Place {
+pub(super) struct Place {
     /// The line of the input.
     pub text: String,
     /// More than one where the input does not say which is meant.
@@ -47,7 +47,7 @@ pub struct Place {
     pub code: Option<String>,
 }
 
-pub struct Files<'a> {
+pub(super) struct Files<'a> {
     by_name: HashMap<&'a str, Vec<&'a str>>,
     /// The working directory, as a stored path. Compilers name files relative to it.
     folder: &'a str,
@@ -58,13 +58,13 @@ fn is_delimiter(letter: char) -> bool {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(files: &'a [String], folder: &'a str) -> Self {
+    pub(super) fn new(files: &'a [String], folder: &'a str) -> Self {
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         files.iter().for_each(|file| by_name.entry(paths::file_name(file)).or_default().push(file));
         Self { by_name, folder }
     }
 
-    pub fn places(&self, input: &str) -> Vec<Place> {
+    pub(super) fn places(&self, input: &str) -> Vec<Place> {
         static PATTERNS: LazyLock<Option<[Regex; 3]>> = LazyLock::new(|| {
             let escape = Regex::new(r"\x1b\[[0-9;?]*[ -/]*[@-~]").ok()?;
             let number =

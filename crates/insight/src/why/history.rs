@@ -2,24 +2,22 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use tracer_git::{Blame, Commit};
+use tracer_git::Blame;
 use tracer_store::Timestamp;
 use tracer_store::fingerprint::Line;
 use tracer_store::journal::{Action, Edit, Journal};
 
-use super::likeness::{self, ASKED_SKETCH, Contents};
 use super::lineage::{Lineage, Origin, Version};
 use super::repository::Repository;
 use super::respacing::Respacings;
 use crate::{Archive, Result};
 
-const RENAMES_TRIED: usize = 8;
 /// Cursor reports no real hunks for a larger file, so writing one whole does not make it new.
 const LARGE_SUBSTANCE: u64 = 100_000;
 
 /// A recorded edit, and where the join put it.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub session: String,
     pub step: Option<usize>,
     pub at: Timestamp,
@@ -30,13 +28,13 @@ pub struct Change {
 
 /// Who wrote a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Writer {
+pub(crate) struct Writer {
     /// A place in `Attribution::changes`.
     pub change: usize,
     pub inferred: bool,
 }
 
-pub struct Attribution {
+pub(crate) struct Attribution {
     pub changes: Vec<Change>,
     pub writers: Vec<Option<Writer>>,
     /// For each line, the change that last altered only its white space.
@@ -45,7 +43,7 @@ pub struct Attribution {
     pub names: Vec<String>,
 }
 
-pub struct Subject<'a> {
+pub(crate) struct Subject<'a> {
     pub path: &'a str,
     pub lines: &'a [Line],
     /// The commit that is asked about, if not the work tree.
@@ -55,7 +53,7 @@ pub struct Subject<'a> {
     pub repository: Option<&'a mut Repository>,
 }
 
-pub type Edits = Vec<(Change, Edit)>;
+pub(crate) type Edits = Vec<(Change, Edit)>;
 
 impl Archive<'_> {
     /// The recorded changes of a file: those with fingerprints, or else the others.
@@ -204,98 +202,11 @@ impl Archive<'_> {
         }
     }
 
-    /// A committed version, under another name, of a file that an edit has created.
-    fn before_rename(
-        &self,
-        repository: &mut Repository,
-        edit: &Edit,
-        lines: &[Line],
-        names: &[String],
-        blame: &Blame,
-    ) -> Option<Vec<Line>> {
-        let file = |name: &String| self.workspace.root().join(name);
-        let in_head =
-            edit.head.iter().flat_map(|head| names.iter().map(move |name| (head, file(name))));
-        let named = |commit: &Commit| repository.top.join(&commit.file);
-        // The present name, and any between it and the edit's, came later than the edit.
-        let mut commits = blame.commits();
-        let own =
-            commits.iter().find(|commit| named(commit) == file(&edit.path)).map(|own| own.time);
-        commits.retain(|commit| own.is_none_or(|own| commit.time <= own));
-        let others = in_head
-            .chain(commits.into_iter().map(|commit| (&commit.id, named(commit))))
-            .filter(|(_, name)| *name != file(&edit.path) && *name != file(&names[0]));
-        let (others, contents): (Vec<_>, _) =
-            (others.take(RENAMES_TRIED).collect(), Contents::of(lines));
-        others
-            .iter()
-            .filter_map(|(commit, name)| repository.lines(commit, name))
-            .find(|former| Contents::of(former).resembles(&contents))
-    }
-
     fn declares_created(&self, change: &Change, path: &String) -> bool {
         let session = self.session(&change.session);
         session.zip(change.step).is_some_and(|(session, step)| {
             session.steps.get(step).is_some_and(|step| step.files_created.contains(path))
         })
-    }
-
-    /// Finds former names that git cannot know, because the rename came before any commit or a
-    /// squash has hidden it. A file that is still there was copied, not renamed.
-    fn add_renamed(
-        &self,
-        subject: &mut Subject,
-        names: &mut Vec<String>,
-        edits: &mut Edits,
-    ) -> Result<()> {
-        let image = |(_, edit): &(Change, Edit)| edit.lines.clone().unwrap_or_default().0;
-        let mut successor = edits
-            .iter()
-            .min_by_key(|(change, _)| change.at)
-            .map_or_else(|| subject.lines.to_vec(), image);
-        let mut tried = HashSet::new();
-        while tried.len() < RENAMES_TRIED {
-            let hashes = serde_json::json!(likeness::sketch(&successor, ASKED_SKETCH)).to_string();
-            let sql = "SELECT path FROM sketches WHERE hash IN (SELECT value FROM json_each(?))
-                       GROUP BY path ORDER BY count(*) DESC, path LIMIT 16";
-            let mut is_gone = |name: &String| {
-                let file = self.workspace.root().join(name);
-                match subject.commit.zip(subject.repository.as_mut()) {
-                    Some((commit, repository)) => repository.read(commit, &file).is_none(),
-                    None => !file.exists(),
-                }
-            };
-            let mut candidates = self.column::<String>(sql, [hashes])?.into_iter();
-            let Some(name) = candidates
-                .find(|name| !names.contains(name) && !tried.contains(name) && is_gone(name))
-            else {
-                break;
-            };
-            tried.insert(name.clone());
-            let (older, contents) = (self.edits_of(&name)?, Contents::of(&successor));
-            let (head, file) = (
-                older.last().and_then(|(_, edit)| edit.head.as_ref()),
-                self.workspace.root().join(subject.path),
-            );
-            // A file that was committed while the other was still being edited is not that file.
-            if head
-                .zip(subject.repository.as_mut())
-                .is_some_and(|(head, repository)| repository.read(head, &file).is_some())
-            {
-                continue;
-            }
-            if older
-                .iter()
-                .rev()
-                .take(RENAMES_TRIED)
-                .any(|edit| Contents::of(&image(edit)).is_surely(&contents))
-            {
-                successor = older.first().map(image).unwrap_or_default();
-                edits.extend(older);
-                names.push(name);
-            }
-        }
-        Ok(())
     }
 }
 

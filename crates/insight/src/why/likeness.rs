@@ -7,8 +7,8 @@ use tracer_store::fingerprint::Line;
 use super::diff::key;
 
 /// How many line hashes of a file the index keeps, and how many are looked up.
-pub const STORED_SKETCH: usize = 8;
-pub const ASKED_SKETCH: usize = 32;
+pub(crate) const STORED_SKETCH: usize = 8;
+pub(crate) const ASKED_SKETCH: usize = 32;
 const BUCKETS: usize = 256;
 
 fn mixed(value: u64) -> u64 {
@@ -17,13 +17,13 @@ fn mixed(value: u64) -> u64 {
 }
 
 /// Whether a line is too long to be the same as another by chance, as `}` and `else:` are.
-pub fn is_distinctive(line: &Line) -> bool {
+pub(crate) fn is_distinctive(line: &Line) -> bool {
     line.substance.len >= 6
 }
 
 /// A hash of the lines in any order. It can be worked out for the file before an edit, by taking
 /// away the lines added and putting back those removed, with no need to know where they stood.
-pub fn bag(lines: &[Line]) -> u64 {
+pub(crate) fn bag(lines: &[Line]) -> u64 {
     lines
         .iter()
         .filter(|line| !line.is_blank())
@@ -31,7 +31,7 @@ pub fn bag(lines: &[Line]) -> u64 {
 }
 
 /// The smallest hashes of the distinctive lines. Similar files share most of them.
-pub fn sketch(lines: &[Line], size: usize) -> Vec<i64> {
+pub(crate) fn sketch(lines: &[Line], size: usize) -> Vec<i64> {
     let hash = |line: &Line| (mixed(substance(line)) >> 16).cast_signed();
     let mut hashes: Vec<i64> = lines.iter().filter(|line| is_distinctive(line)).map(hash).collect();
     hashes.sort_unstable();
@@ -40,15 +40,15 @@ pub fn sketch(lines: &[Line], size: usize) -> Vec<i64> {
     hashes
 }
 
-pub fn substance(line: &Line) -> u64 {
+pub(crate) fn substance(line: &Line) -> u64 {
     u64::from(line.substance.len) << 24 | u64::from(line.substance.hash)
 }
 
 /// Counts of lines by hash, whose distance is a quick lower bound of `Contents::distance`.
-pub struct Profile([u16; BUCKETS]);
+pub(crate) struct Profile([u16; BUCKETS]);
 
 impl Profile {
-    pub fn of(lines: &[Line]) -> Self {
+    pub(crate) fn of(lines: &[Line]) -> Self {
         let mut counts = [0u16; BUCKETS];
         for line in lines.iter().filter(|line| line.substance.len > 0) {
             let count = &mut counts[(mixed(substance(line)) >> 56) as usize];
@@ -57,16 +57,16 @@ impl Profile {
         Self(counts)
     }
 
-    pub fn distance(&self, other: &Self) -> u32 {
+    pub(crate) fn distance(&self, other: &Self) -> u32 {
         self.0.iter().zip(&other.0).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
     }
 }
 
 /// The substance of a file's lines, sorted.
-pub struct Contents(Vec<u64>);
+pub(crate) struct Contents(Vec<u64>);
 
 impl Contents {
-    pub fn of(lines: &[Line]) -> Self {
+    pub(crate) fn of(lines: &[Line]) -> Self {
         let mut contents: Vec<u64> =
             lines.iter().filter(|line| line.substance.len > 0).map(substance).collect();
         contents.sort_unstable();
@@ -88,17 +88,17 @@ impl Contents {
     }
 
     /// How many lines only one of the two has.
-    pub fn distance(&self, other: &Self) -> usize {
+    pub(crate) fn distance(&self, other: &Self) -> usize {
         self.0.len() + other.0.len() - 2 * self.shared(other).0
     }
 
     /// Whether they share half their lines, which is also git's test for a rename.
-    pub fn resembles(&self, other: &Self) -> bool {
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
         !self.0.is_empty() && 2 * self.shared(other).0 >= self.0.len().max(other.0.len())
     }
 
     /// The same with no word from git. Two short scripts may share half their lines as boilerplate.
-    pub fn is_surely(&self, other: &Self) -> bool {
+    pub(crate) fn is_surely(&self, other: &Self) -> bool {
         const MORE_THAN_BOILERPLATE: u64 = 150;
         self.resembles(other)
             && (self.0 == other.0 || self.shared(other).1 >= MORE_THAN_BOILERPLATE)

@@ -15,7 +15,7 @@ const LONGEST_SKIP: usize = 40;
 const RESTYLED_BY_A_FORMATTER: usize = 2;
 
 /// For each new line, the old lines whose text it holds. The range is empty where there are none.
-pub type Sources = Vec<Range<usize>>;
+pub(crate) type Sources = Vec<Range<usize>>;
 
 /// The changed lines between two lines that stayed.
 struct Gap {
@@ -29,7 +29,7 @@ struct Group {
     new: Vec<usize>,
 }
 
-pub fn sources(old: &[Line], new: &[Line]) -> Sources {
+pub(crate) fn sources(old: &[Line], new: &[Line]) -> Sources {
     let same = diff::same_lines(old, new);
     let mut sources: Sources =
         same.iter().map(|line| line.map_or(0..0, |line| line..line + 1)).collect();

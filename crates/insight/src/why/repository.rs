@@ -8,33 +8,33 @@ use tracer_store::fingerprint::{Image, Line};
 use tracer_store::{limits, paths, text};
 
 /// The repository that a file lies in, which need not be the workspace's.
-pub struct Repository {
+pub(crate) struct Repository {
     pub git: Git,
     pub top: PathBuf,
     objects: Objects,
 }
 
 impl Repository {
-    pub fn containing(file: &Path) -> Option<Self> {
+    pub(crate) fn containing(file: &Path) -> Option<Self> {
         let top = Checkout::containing(file)?.top;
         let git = Git::at(&top);
         Some(Self { objects: git.objects(), git, top })
     }
 
-    pub fn name_of(&self, file: &Path) -> Option<String> {
+    pub(crate) fn name_of(&self, file: &Path) -> Option<String> {
         Some(paths::tidy(file.strip_prefix(&self.top).ok()?.to_str()?))
     }
 
-    pub fn read(&mut self, commit: &str, file: &Path) -> Option<Vec<u8>> {
+    pub(crate) fn read(&mut self, commit: &str, file: &Path) -> Option<Vec<u8>> {
         let name = self.name_of(file)?;
         self.objects.file(commit, &name, limits::PAYLOAD.max as u64)
     }
 
-    pub fn lines(&mut self, commit: &str, file: &Path) -> Option<Vec<Line>> {
+    pub(crate) fn lines(&mut self, commit: &str, file: &Path) -> Option<Vec<Line>> {
         Some(Image::of(&text::decode(&self.read(commit, file)?)).0)
     }
 
-    pub fn has(&mut self, commit: &str) -> bool {
+    pub(crate) fn has(&mut self, commit: &str) -> bool {
         self.objects.has(commit)
     }
 }

@@ -10,10 +10,10 @@ use super::diff::key;
 
 /// For each such line, the last edit and the indent that it left.
 #[derive(Default)]
-pub struct Respacings(HashMap<u64, (usize, u8)>);
+pub(super) struct Respacings(HashMap<u64, (usize, u8)>);
 
 impl Respacings {
-    pub fn add(&mut self, edit: usize, lines: &[Line], hunks: &[Hunk]) {
+    pub(super) fn add(&mut self, edit: usize, lines: &[Line], hunks: &[Hunk]) {
         for hunk in hunks.iter().filter(|hunk| hunk.at.len() == 1 && !hunk.removed.is_empty()) {
             let removed: HashSet<Line> = hunk.removed.0.iter().copied().collect();
             let keys: HashSet<u64> = removed.iter().map(key).collect();
@@ -27,7 +27,7 @@ impl Respacings {
     }
 
     /// Only for a line that stands once, since nothing here lines the versions up.
-    pub fn of(&self, lines: &[Line]) -> Vec<Option<usize>> {
+    pub(super) fn of(&self, lines: &[Line]) -> Vec<Option<usize>> {
         let mut copies: HashMap<u64, usize> = HashMap::new();
         lines
             .iter()

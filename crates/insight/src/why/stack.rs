@@ -63,10 +63,7 @@ impl Archive<'_> {
                     revision: revision.map(Into::into),
                     ..Question::default()
                 };
-                let answer = match self.explain_briefly(&question) {
-                    Err(failure @ Error::Index(_)) => return Err(failure),
-                    answer => answer.map_err(|error| error.to_string()),
-                };
+                let answer = self.try_explaining(&question)?.map_err(|error| error.to_string());
                 explained.insert(path.clone(), answer);
             }
             let answer = explained[&path].as_ref();

@@ -9,8 +9,9 @@ use super::{
     UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
     needs_attention, place,
 };
+use crate::escape::safe;
 use crate::mermaid;
-use crate::page::{one_line, safe};
+use crate::page::one_line;
 
 /// By this a workflow finds its own comment again.
 const MARKER: &str = "<!-- tracer-review -->";

@@ -17,14 +17,14 @@ const OTHER_CANDIDATES: usize = 5;
 const FILES_NAMED: usize = 8;
 
 /// Tells each story once.
-pub struct Teller<'a> {
+pub(super) struct Teller<'a> {
     candidates: &'a [Arc<Decision>],
     verbose: bool,
     told: Vec<Arc<Decision>>,
 }
 
 /// `step_003 of a1b2c3d4`
-pub fn name(decision: &Decision) -> String {
+pub(super) fn name(decision: &Decision) -> String {
     let session = decision.session_id.as_deref().unwrap_or_default();
     match (&decision.step_id, decision.state.as_deref()) {
         (Some(step), _) => format!("{step} of session {session}"),
@@ -33,7 +33,7 @@ pub fn name(decision: &Decision) -> String {
     }
 }
 
-pub fn commit(range: &Range, tracked: bool) -> String {
+pub(super) fn commit(range: &Range, tracked: bool) -> String {
     match &range.commit {
         Some(commit) => format!(
             "{} {} ({}, {})",
@@ -48,11 +48,11 @@ pub fn commit(range: &Range, tracked: bool) -> String {
 }
 
 impl<'a> Teller<'a> {
-    pub fn new(candidates: &'a [Arc<Decision>], verbose: bool) -> Self {
+    pub(super) fn new(candidates: &'a [Arc<Decision>], verbose: bool) -> Self {
         Self { candidates, verbose, told: Vec::new() }
     }
 
-    pub fn tell(&mut self, page: &mut Page, range: &Range, tracked: bool) {
+    pub(super) fn tell(&mut self, page: &mut Page, range: &Range, tracked: bool) {
         let decision = &range.decision;
         let is_told = self.told.iter().any(|told| told.is_same(decision));
         let (name, above) = (name(decision), if is_told { " (see above)" } else { "" });

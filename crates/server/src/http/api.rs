@@ -16,7 +16,7 @@ use tracer_store::{Timestamp, Workspace, paths};
 
 const PAGE: usize = 50;
 
-pub struct Route {
+pub(super) struct Route {
     pub path: &'static str,
     pub summary: &'static str,
     /// Each with its description.
@@ -36,7 +36,7 @@ const FILTERS: &[(&str, &str)] = &[
 ];
 const SESSION: (&str, &str) = ("session", "An id, a unique prefix, or latest");
 
-pub const ROUTES: &[Route] = &[
+pub(super) const ROUTES: &[Route] = &[
     Route {
         path: "/sessions",
         summary: "The sessions, as `tracer ls --json`",
@@ -146,7 +146,7 @@ impl Given {
     }
 }
 
-pub fn routes(workspace: Workspace) -> Router {
+pub(super) fn routes(workspace: Workspace) -> Router {
     type Parameters = HashMap<String, String>;
     ROUTES.iter().fold(Router::new(), |router, route| {
         let workspace = workspace.clone();
@@ -181,7 +181,7 @@ fn respond(route: &Route, workspace: &Workspace, given: &Given) -> Response {
 }
 
 fn audited(archive: &Archive, timeline: &Timeline) -> Audit {
-    Audit::new(timeline, &archive.settings, Timestamp::now())
+    Audit::new(timeline, &archive.settings)
 }
 
 fn sessions(archive: &Archive, given: &Given) -> Result<Value> {
@@ -207,7 +207,7 @@ fn session(archive: &Archive, given: &Given) -> Result<Value> {
         return Ok(Value::Null);
     }
     let timeline = given.timeline(archive)?;
-    let mut answer = tracer_render::html::session(&timeline, &audited(archive, &timeline), true);
+    let mut answer = tracer_render::json::session(&timeline, &audited(archive, &timeline), true);
     answer["version"] = version.into();
     Ok(answer)
 }

@@ -25,7 +25,7 @@ const PAGE: &str = r#"<!doctype html>
 const START: &str =
     r##"SwaggerUIBundle({ url: "/openapi.json", dom_id: "#swagger-ui", validatorUrl: null });"##;
 
-pub fn routes() -> Router {
+pub(super) fn routes() -> Router {
     Router::new()
         .route("/openapi.json", get(Json(document())))
         .route("/docs", get(Html(PAGE)))

@@ -51,7 +51,7 @@ impl Shared {
     }
 }
 
-pub fn routes(handler: Handler) -> Router {
+pub(super) fn routes(handler: Handler) -> Router {
     // The tools keep nothing for a connection, so a client outlives a restart of the server.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)

@@ -70,7 +70,7 @@ pub(super) struct Recent(Vec<Seen>);
 
 impl Recent {
     /// A damaged file can at worst make an action count twice, so errors are not reported.
-    pub fn read(file: &mut File) -> Self {
+    pub(super) fn read(file: &mut File) -> Self {
         let mut bytes = [0; REMEMBERED * FIELDS * 8];
         let length = file.read(&mut bytes).unwrap_or(0);
         let words = bytes[..length].as_chunks::<8>().0;
@@ -83,7 +83,7 @@ impl Recent {
         Self(seen.collect())
     }
 
-    pub fn write(&self, file: &mut File) {
+    pub(super) fn write(&self, file: &mut File) {
         let latest = &self.0[self.0.len().saturating_sub(REMEMBERED)..];
         let words = latest.iter().flat_map(|seen| {
             let Seen { subject, result, event, record, at, report, detail, paired } = *seen;
@@ -93,7 +93,7 @@ impl Recent {
         let _ = file.rewind().and_then(|()| file.write_all(&bytes));
     }
 
-    pub fn judge(&mut self, journal: &str, delivery: &Delivery, now: Timestamp) -> Verdict {
+    pub(super) fn judge(&mut self, journal: &str, delivery: &Delivery, now: Timestamp) -> Verdict {
         let subject = stable_hash(&[journal.as_bytes(), &delivery.subject.to_le_bytes()]);
         let unique = [subject, delivery.event, now.0.cast_unsigned(), std::process::id().into()];
         let mut new = Seen {

@@ -48,16 +48,16 @@ const QUALIFIERS: &str = "prod production live staging stage dev development tes
 const STANDARDS: &[&str] =
     &["jwt", "oauth2", "ed25519", "sha256", "sha512", "base64", "argon2", "argon2id", "pbkdf2"];
 
-pub fn always(_: &Captures) -> bool {
+pub(super) fn always(_: &Captures) -> bool {
     true
 }
 
-pub fn secret<'t>(found: &Captures<'t>) -> &'t str {
+pub(super) fn secret<'t>(found: &Captures<'t>) -> &'t str {
     found.name("s").map_or("", |secret| secret.as_str())
 }
 
 /// Names where a secret is kept, or stands in for one, without being one.
-pub fn is_reference(value: &str) -> bool {
+pub(super) fn is_reference(value: &str) -> bool {
     let value = value.trim_matches(['"', '\'', '\\']);
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '('])
@@ -73,7 +73,7 @@ pub fn is_reference(value: &str) -> bool {
 }
 
 /// Unlike a word or an identifier: it has digits or symbols, or changes case too often.
-pub fn looks_random(value: &str) -> bool {
+pub(super) fn looks_random(value: &str) -> bool {
     let value = value.trim_end_matches(['.', ',', ';', ':', ')', '!', '?']);
     let capitals = value.chars().skip(1).filter(char::is_ascii_uppercase).count();
     let is_mixed =
@@ -84,12 +84,12 @@ pub fn looks_random(value: &str) -> bool {
     value.len() >= 6 && (has_symbol || is_mixed) && !is_standard
 }
 
-pub fn is_version(text: &str) -> bool {
+pub(super) fn is_version(text: &str) -> bool {
     text.split('.').take(2).all(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// With only a space between a name and its value, prose is the likelier, so more is asked.
-pub fn is_secret_after_name(found: &Captures) -> bool {
+pub(super) fn is_secret_after_name(found: &Captures) -> bool {
     let (name, value) = (found["name"].to_lowercase(), secret(found));
     let is_named =
         is_credential_name(&name) || name.ends_with("storepass") || name == "identified by";
@@ -99,7 +99,7 @@ pub fn is_secret_after_name(found: &Captures) -> bool {
     is_named && is_opaque && looks_random(bare) && !is_file && !is_reference(value)
 }
 
-pub fn is_secret_assignment(found: &Captures) -> bool {
+pub(super) fn is_secret_assignment(found: &Captures) -> bool {
     let (name, sign, value) = (&found["name"], &found["sign"], secret(found));
     let is_variable = !name.contains(char::is_lowercase);
     let is_key_variable = is_variable
@@ -131,7 +131,7 @@ pub fn is_secret_assignment(found: &Captures) -> bool {
 }
 
 /// Whether a field, variable or flag of this name holds a credential, in any case and spelling.
-pub fn is_credential_name(name: &str) -> bool {
+pub(crate) fn is_credential_name(name: &str) -> bool {
     let mut spaced = String::new();
     for (before, letter) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
         spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));

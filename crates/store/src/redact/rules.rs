@@ -7,7 +7,7 @@ use super::judge::{
     is_version, looks_random, secret,
 };
 
-pub struct Rule {
+pub(super) struct Rule {
     /// In lower case. The pattern cannot match a text that holds none of these.
     pub needles: &'static [&'static str],
     /// The secret is the group `s`, or else the whole match.
@@ -44,7 +44,7 @@ macro_rules! value {
     };
 }
 
-pub const RULES: [Rule; 13] = [
+pub(super) const RULES: [Rule; 13] = [
     Rule {
         needles: &["private key"],
         pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)",

@@ -3,26 +3,28 @@
 //! The versions form no single history: branches and worktrees interleave, and people edit in
 //! between. So each version's parent is found by content, never by time or by commit.
 
+mod inherited;
+mod version_set;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use tracer_store::fingerprint::Line;
 use tracer_store::journal::Hunk;
 
 use super::likeness::{self, Contents, Profile};
 use super::{diff, reflow};
+use inherited::Inherited;
+use version_set::VersionSet;
 
 /// How many of the versions with the nearest profiles are compared in full.
 const FINALISTS: usize = 4;
 /// How many ends of other branches are tried even though none of their lines is in the file as it
 /// was written, which is how a formatter leaves them.
 const TIPS_TRIED: usize = 3;
-/// So much text is not the same in two places by chance.
-const TELLING_SUBSTANCE: u32 = 40;
-const STRAY_SUBSTANCE: u64 = 20;
 
 /// A file as one edit left it.
-pub struct Version {
+pub(super) struct Version {
     pub lines: Vec<Line>,
     pub hunks: Option<Vec<Hunk>>,
     pub created: bool,
@@ -30,31 +32,12 @@ pub struct Version {
 
 /// The version in which a line was written, and its place there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Origin {
+pub(super) struct Origin {
     pub version: u32,
     line: u32,
 }
 
 type Origins = Vec<Option<Origin>>;
-
-#[derive(Clone, Default)]
-struct VersionSet(Vec<u64>);
-
-impl VersionSet {
-    fn contains(&self, version: usize) -> bool {
-        self.0.get(version / 64).is_some_and(|word| word >> (version % 64) & 1 == 1)
-    }
-
-    fn insert(&mut self, version: usize) {
-        self.0.resize(self.0.len().max(version / 64 + 1), 0);
-        self.0[version / 64] |= 1 << (version % 64);
-    }
-
-    fn extend(&mut self, other: &Self) {
-        self.0.resize(self.0.len().max(other.0.len()), 0);
-        self.0.iter_mut().zip(&other.0).for_each(|(word, more)| *word |= more);
-    }
-}
 
 struct Node {
     lines: Vec<Line>,
@@ -71,16 +54,7 @@ struct Node {
 }
 
 #[derive(Default)]
-struct Inherited {
-    origins: Origins,
-    /// Whether each line stands in an earlier version, whoever wrote it.
-    known: Vec<bool>,
-    /// The versions that these lines are known to descend from.
-    parents: Vec<usize>,
-}
-
-#[derive(Default)]
-pub struct Lineage {
+pub(super) struct Lineage {
     nodes: Vec<Node>,
     by_bag: HashMap<u64, usize>,
 }
@@ -88,7 +62,7 @@ pub struct Lineage {
 impl Lineage {
     /// Adds the next version in time. `committed` gives the file in the commit that was checked
     /// out then: empty if it was new, `None` if that is unknown.
-    pub fn add(&mut self, version: Version, committed: impl FnOnce() -> Option<Vec<Line>>) {
+    pub(super) fn add(&mut self, version: Version, committed: impl FnOnce() -> Option<Vec<Line>>) {
         let Version { lines, hunks, created } = version;
         let inferred = hunks.is_none() && !created;
         let inherited = match hunks {
@@ -123,11 +97,11 @@ impl Lineage {
     }
 
     /// Who wrote each line of the file as it is now.
-    pub fn origins(&self, lines: &[Line]) -> Origins {
+    pub(super) fn origins(&self, lines: &[Line]) -> Origins {
         self.inherit(lines).origins
     }
 
-    pub fn is_inferred(&self, origin: Origin) -> bool {
+    pub(super) fn is_inferred(&self, origin: Origin) -> bool {
         self.nodes[origin.version as usize].inferred
     }
 
@@ -289,97 +263,4 @@ fn undo(lines: &[Line], hunks: &[&Hunk], similar: Option<&Vec<Line>>) -> Vec<Lin
     }
     before.extend_from_slice(&lines[done..]);
     before
-}
-
-impl Inherited {
-    fn nothing(lines: &[Line]) -> Self {
-        Self {
-            origins: vec![None; lines.len()],
-            known: vec![false; lines.len()],
-            parents: Vec::new(),
-        }
-    }
-
-    fn carried(same: &[Option<usize>], earlier: &Origins, parents: Vec<usize>) -> Self {
-        let origins = same.iter().map(|source| earlier[(*source)?]).collect();
-        Self { origins, known: same.iter().map(Option::is_some).collect(), parents }
-    }
-
-    /// Where all that is left of an edit is an `import json`, a person has more likely typed that
-    /// line again than kept just it: the edit was thrown away, or is on another branch.
-    fn forget_stray_lines(&mut self, node: &Node, lines: &[Line]) {
-        let by_version = |origins: &Origins, lines: &[Line]| {
-            let mut substance: HashMap<u32, u64> = HashMap::new();
-            for (origin, line) in
-                origins.iter().zip(lines).filter_map(|(origin, line)| Some(((*origin)?, line)))
-            {
-                *substance.entry(origin.version).or_default() += u64::from(line.substance.len);
-            }
-            substance
-        };
-        let (whole, left) =
-            (by_version(&node.origins, &node.lines), by_version(&self.origins, lines));
-        let is_stray = |origin: &Origin| {
-            left[&origin.version] < STRAY_SUBSTANCE
-                && left[&origin.version] * 4 < whole[&origin.version]
-        };
-        self.origins
-            .iter_mut()
-            .for_each(|origin| *origin = origin.filter(|origin| !is_stray(origin)));
-    }
-
-    fn unknown_substance(&self, lines: &[Line]) -> HashSet<u64> {
-        let unknown = lines
-            .iter()
-            .zip(&self.known)
-            .filter(|(line, known)| !**known && line.substance.len > 0);
-        unknown.map(|(line, _)| likeness::substance(line)).collect()
-    }
-
-    fn take(&mut self, node: &Node, sources: &reflow::Sources, lines: impl Iterator<Item = usize>) {
-        for line in lines {
-            self.origins[line] = node.origin_of(sources[line].clone());
-            self.known[line] = true;
-        }
-    }
-
-    /// Takes the runs of unknown lines that `node` has too, if they are long or stand in the same
-    /// surroundings. No line is taken twice, so a copy of one stays unknown.
-    fn merge(&mut self, node: &Node, lines: &[Line]) -> bool {
-        let sources = reflow::sources(&node.lines, lines);
-        let used: HashSet<Origin> = self.origins.iter().flatten().copied().collect();
-        let is_offered = |line: usize| {
-            !self.known[line]
-                && node
-                    .origin_of(sources[line].clone())
-                    .is_some_and(|origin| !used.contains(&origin))
-        };
-        let has_text = |line: &usize| !lines[*line].is_blank();
-        let offered: Vec<usize> = (0..lines.len()).filter(|line| is_offered(*line)).collect();
-        let is_convincing = |run: &&[usize]| {
-            let substance =
-                run.iter().fold(0u32, |sum, line| sum.saturating_add(lines[*line].substance.len));
-            let (first, last) = (run[0], run[run.len() - 1]);
-            let is_shared =
-                |neighbour: Option<usize>| neighbour.is_some_and(|line| !sources[line].is_empty());
-            let is_anchored = is_shared((0..first).rev().find(has_text))
-                || is_shared((last + 1..lines.len()).find(has_text));
-            let is_at_edge = (first == 0 && sources[first].start == 0)
-                || (last + 1 == lines.len() && sources[last].end == node.lines.len());
-            substance >= TELLING_SUBSTANCE || (substance > 0 && (is_anchored || is_at_edge))
-        };
-        let runs = offered.chunk_by(|a, b| !(a + 1..*b).any(|line| lines[line].substance.len > 0));
-        let taken: Vec<usize> = runs.filter(is_convincing).flatten().copied().collect();
-        self.take(node, &sources, taken.iter().copied());
-        !taken.is_empty()
-    }
-}
-
-impl Node {
-    /// A line joined from several is the agent's only if all were, and then it is the latest edit's.
-    fn origin_of(&self, lines: std::ops::Range<usize>) -> Option<Origin> {
-        let is_alone = lines.len() == 1;
-        let parts = lines.filter(|line| is_alone || self.lines[*line].substance.len > 0);
-        parts.map(|line| self.origins[line]).collect::<Option<Vec<_>>>()?.into_iter().max()
-    }
 }

@@ -79,27 +79,6 @@ pub fn decode_source(bytes: &[u8]) -> Option<Cow<'_, str>> {
     memchr::memchr(0, start).is_none().then_some(text)
 }
 
-/// At most `max` characters of `text`, and `...` where some were cut.
-pub fn excerpt(text: &str, max: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(max) {
-        Some((end, _)) => format!("{}...", text[..end].trim_end()).into(),
-        None => text.into(),
-    }
-}
-
-/// `1 step`, `1,200 steps`
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
-}
-
-/// `171,149`
-pub fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,7 @@
+//! Text on its way in, and on its way out.
+
+mod encoding;
+mod wording;
+
+pub use encoding::{Encoding, decode, decode_source, without_marks};
+pub use wording::{count, excerpt, grouped};
