@@ -1,19 +1,16 @@
 //! Swagger UI over `/openapi.json`, from files inside the binary.
 
-use std::sync::Arc;
-
-use axum::extract::Path;
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::Html;
 use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Map, Value, json};
-use utoipa_swagger_ui::Config;
 
 use super::api::ROUTES;
 use crate::SERVER_NAME;
 
+const STYLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui.css"));
+const SCRIPT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui-bundle.js"));
 /// Its own page names its files relative to `/docs/`, and the original answered at `/docs`.
 const PAGE: &str = r#"<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>tracer: Swagger UI</title><link rel="icon" href="data:,">
@@ -31,17 +28,8 @@ pub(super) fn routes() -> Router {
         .route("/docs", get(Html(PAGE)))
         .route("/docs/", get(Html(PAGE)))
         .route("/docs/start.js", get(([(CONTENT_TYPE, "text/javascript")], START)))
-        .route("/docs/{file}", get(file))
-}
-
-async fn file(Path(name): Path<String>) -> Response {
-    let is_used = ["swagger-ui.css", "swagger-ui-bundle.js"].contains(&&*name);
-    match is_used.then(|| utoipa_swagger_ui::serve(&name, Arc::new(Config::default()))) {
-        Some(Ok(Some(file))) => {
-            ([(CONTENT_TYPE, file.content_type)], file.bytes.into_owned()).into_response()
-        }
-        _ => super::refusal(StatusCode::NOT_FOUND, "there is no such file", None),
-    }
+        .route("/docs/swagger-ui.css", get(([(CONTENT_TYPE, "text/css")], STYLE)))
+        .route("/docs/swagger-ui-bundle.js", get(([(CONTENT_TYPE, "text/javascript")], SCRIPT)))
 }
 
 fn document() -> Value {
