@@ -23,7 +23,9 @@ PASSING_FIELDS = {"commit", "score"}
 def run(tracer: str, root: Path, *words: str, stdin: Json | None = None) -> bytes:
     environment = ENV | {"PATH": f"{Path(tracer).parent}{os.pathsep}{ENV['PATH']}"}
     sent = json.dumps(stdin).encode()
-    return subprocess.run([tracer, *words], cwd=root, env=environment, input=sent, check=True, capture_output=True).stdout
+    return subprocess.run(
+        [tracer, *words], cwd=root, env=environment, input=sent, check=True, capture_output=True
+    ).stdout
 
 
 def cursor_session(chat: Chat) -> str:
@@ -53,7 +55,12 @@ def claude_session(tracer: str, root: Path, server: Server) -> None:
     transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
 
     def hook(event: str, **fields: object) -> None:
-        common = {"hook_event_name": event, "session_id": "claude", "cwd": str(root), "transcript_path": str(transcript)}
+        common = {
+            "hook_event_name": event,
+            "session_id": "claude",
+            "cwd": str(root),
+            "transcript_path": str(transcript),
+        }
         run(tracer, root, "hook", stdin=common | fields)
 
     def call(tool: str, **arguments: object) -> str:

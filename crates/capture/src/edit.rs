@@ -27,8 +27,8 @@ pub(crate) fn describe(write: &Write, file: &Located) -> (Edit, u64) {
     let mut edit = Edit { path: file.stored.clone(), created: write.created, ..Edit::default() };
     let Some(content) = content else { return (edit, 0) };
     let image = Image::of(&content);
-    let hunks =
-        write.replacements.as_deref().and_then(|changes| place_all(changes, &content, &image.0));
+    let changes = write.replacements.as_deref().filter(|changes| are_within_limit(changes));
+    let hunks = changes.and_then(|changes| place_all(changes, &content, &image.0));
     let is_all_new = |hunks: &Vec<Hunk>| {
         let added: usize = hunks.iter().map(|hunk| hunk.added as usize).sum();
         let has_text = image.0.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
@@ -43,6 +43,12 @@ pub(crate) fn describe(write: &Write, file: &Located) -> (Edit, u64) {
         edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());
     }
     (edit, stable_hash(&[content.as_bytes()]))
+}
+
+/// What an edit removed from a file that was too large gets no fingerprints either.
+fn are_within_limit(changes: &[Replacement]) -> bool {
+    let sizes = changes.iter().map(|change| change.old.len().max(change.new.len()));
+    sizes.sum::<usize>() <= 2 * limits::SOURCE_FILE.max
 }
 
 /// `None` if some hunk is not in the file, as when a formatter ran before the hook read it.

@@ -29,8 +29,15 @@ pub(crate) fn first_value(mut input: impl Read) -> Result<Value, &'static str> {
             return Err("a payload was past the limit of 64 MiB");
         }
         if is_complete {
-            let value = json::parse(&text::decode(&bytes[..scanner.position]));
-            return value.ok().filter(Value::is_object).ok_or(NOT_JSON);
+            let payload = text::decode(&bytes[..scanner.position]);
+            return json::parse(&payload).ok().filter(Value::is_object).ok_or_else(|| {
+                let is_too_large = json::has_more_values(payload.as_bytes(), &limits::VALUES);
+                if is_too_large {
+                    "a payload was past the limit of 1,000,000 JSON values"
+                } else {
+                    NOT_JSON
+                }
+            });
         }
         if too_large {
             // The rest is read and thrown away, so that the editor's write does not fail.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_store::checkout::Checkout;
+use tracer_store::paths::Platform;
 use tracer_store::{Store, file_kinds, paths};
 
 use crate::why::{Evidence, Question};
@@ -27,14 +28,10 @@ impl Archive<'_> {
     pub fn showable<'p>(&self, wanted: &[&'p str]) -> Result<Vec<&'p str>> {
         let root = self.workspace.root();
         let is_plain = |path: &str| {
-            // On Windows a colon names a stream, and a trailing dot or space is dropped.
-            let is_odd = |part: &str| {
-                part.eq_ignore_ascii_case(".git")
-                    || (cfg!(windows) && (part.contains([':', '~']) || part.ends_with(['.', ' '])))
-            };
             paths::is_inside(path)
                 && paths::tidy(path) == path
-                && !path.split('/').any(is_odd)
+                && !path.split('/').any(|part| part.eq_ignore_ascii_case(".git"))
+                && !paths::may_be_alias(Platform::CURRENT, path)
                 && !Store::owns(&path.to_lowercase())
                 && !file_kinds::holds_secrets(path)
         };

@@ -113,7 +113,9 @@ impl Arguments {
         let given = self.known.remove(name).unwrap_or_default();
         let items = match json::unquoted(&given).into_owned() {
             Value::Array(items) => items,
-            Value::String(text) => bare_list(&text).into_iter().map(Value::from).collect(),
+            Value::String(text) => {
+                bare_list(&text).take(limits::PATHS.max + 1).map(Value::from).collect()
+            }
             single => vec![single],
         };
         let mut paths = Vec::new();
@@ -125,8 +127,8 @@ impl Arguments {
                 Some(path) => paths.push(path.trim().to_owned()),
                 None => self.set_aside(name, &given, "a list of paths"),
             }
+            limits::PATHS.check(name, paths.len())?;
         }
-        limits::PATHS.check(name, paths.len())?;
         paths.iter().try_for_each(|path| {
             limits::PATH.check(format_args!("a path in {name}"), path.len())
         })?;
@@ -166,13 +168,15 @@ impl Arguments {
 
 /// One path, a path a line, or a list as Python prints it. A comma alone may be part of a name, so
 /// only a comma and a space part two.
-fn bare_list(text: &str) -> Vec<&str> {
-    let text = text.trim();
-    match text.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")) {
-        Some(inner) => {
-            inner.split("',").map(|path| path.trim_start().trim_start_matches('\'')).collect()
-        }
-        None if ["null", "None"].contains(&text) => Vec::new(),
-        None => text.lines().flat_map(|line| line.split(", ")).collect(),
-    }
+fn bare_list(text: &str) -> impl Iterator<Item = &str> {
+    let text =
+        Some(text.trim()).filter(|text| !["null", "None"].contains(text)).unwrap_or_default();
+    let paths: Box<dyn Iterator<Item = &str>> =
+        match text.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")) {
+            Some(inner) => {
+                Box::new(inner.split("',").map(|path| path.trim_start().trim_start_matches('\'')))
+            }
+            None => Box::new(text.lines().flat_map(|line| line.split(", "))),
+        };
+    paths.filter(|path| !path.trim().is_empty())
 }

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use tracer_store::json::{self, Nesting};
 use tracer_store::{limits, text};
 
+use crate::arguments::Refusal;
+
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INVALID_PARAMS: i32 = -32602;
@@ -32,15 +34,21 @@ pub(crate) fn next_value(input: &mut impl BufRead) -> Option<Result<Value, Value
 }
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<Value, Value> {
-    json::parse(text::without_marks(&String::from_utf8_lossy(bytes))).map_err(|error| {
+    let id = || {
         let mut finder = IdFinder::default();
         finder.feed(bytes);
-        error_reply(
-            &finder.finish(),
-            PARSE_ERROR,
-            &format!("the message is not valid JSON: {error}"),
-        )
+        finder.finish()
+    };
+    if json::has_more_values(bytes, &limits::MESSAGE_VALUES) {
+        return Err(past_limit(&id(), &limits::MESSAGE_VALUES));
+    }
+    json::parse(text::without_marks(&String::from_utf8_lossy(bytes))).map_err(|error| {
+        error_reply(&id(), PARSE_ERROR, &format!("the message is not valid JSON: {error}"))
     })
+}
+
+fn past_limit(id: &Value, limit: &limits::Limit) -> Value {
+    error_reply(id, INVALID_REQUEST, &Refusal::from(limit.exceeded("the message")).0)
 }
 
 fn skip_oversized(mut chunk: Vec<u8>, input: &mut impl BufRead) -> Value {
@@ -50,12 +58,7 @@ fn skip_oversized(mut chunk: Vec<u8>, input: &mut impl BufRead) -> Value {
         let is_over = chunk.is_empty() || chunk.ends_with(b"\n");
         chunk.clear();
         if is_over || io::Read::take(&mut *input, 1 << 16).read_until(b'\n', &mut chunk).is_err() {
-            let error = limits::MESSAGE.exceeded("the message");
-            return error_reply(
-                &finder.finish(),
-                INVALID_REQUEST,
-                &format!("{error}; {}", error.hint().unwrap_or_default()),
-            );
+            return past_limit(&finder.finish(), &limits::MESSAGE);
         }
     }
 }
@@ -81,7 +84,7 @@ pub(crate) fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, 
             "tools/call" => match params
                 .get("arguments")
                 .filter(|given| !given.is_object())
-                .map(|given| json::unquoted(given).into_owned())
+                .map(unquoted_arguments)
             {
                 None => {}
                 Some(arguments @ Value::Object(_)) => {
@@ -101,6 +104,15 @@ pub(crate) fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, 
             INVALID_REQUEST,
             "the request needs \"jsonrpc\": \"2.0\", a whole number or a string as its id, and an object as its params",
         ),
+    }
+}
+
+fn unquoted_arguments(given: &Value) -> Value {
+    match given.as_str() {
+        Some(text) if json::has_more_values(text.as_bytes(), &limits::MESSAGE_VALUES) => {
+            given.clone()
+        }
+        _ => json::unquoted(given).into_owned(),
     }
 }
 

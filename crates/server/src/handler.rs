@@ -58,7 +58,7 @@ impl ServerHandler for Handler {
             .flat_map(|properties| properties.keys())
             .map(String::as_str)
             .collect();
-        // The recorder drops a session from memory while it changes it, so a panic leaves no half-made state.
+        // The recorder takes a session out of memory while it changes it, so a panic leaves no half-made state.
         let mut tools = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = catch_unwind(AssertUnwindSafe(|| {
             tools.call(&tool.name, request.arguments.unwrap_or_default(), &names)

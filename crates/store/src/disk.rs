@@ -1,10 +1,13 @@
 //! Reading and writing whole files without ever leaving half of one.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::limits::Limit;
+use crate::paths::Platform;
 use crate::{Error, Result, Timestamp};
 
 /// Reads a regular file of bounded size. A pipe or a device is refused, as reading it may never end.
@@ -29,7 +32,7 @@ pub fn read_if_present(path: &Path, limit: &Limit) -> Result<Option<Vec<u8>>> {
 /// The temporary name is fixed, so that killed writers leave one stray file at most, which the
 /// next write reuses. Writers that may run at once must hold a lock.
 pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
-    let mut name = std::ffi::OsString::from(".");
+    let mut name = OsString::from(".");
     name.push(path.file_name().unwrap_or_default());
     name.push(".tmp");
     let temporary = path.with_file_name(name);
@@ -50,7 +53,7 @@ pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
         parts.iter().try_for_each(|part| file.write_all(part))?;
         file.sync_data()?;
         drop(file);
-        fs::rename(&temporary, path)
+        outlasting_scanners(Platform::CURRENT, || fs::rename(&temporary, path))
     };
     write().map_err(|cause| {
         let _ = fs::remove_file(&temporary);
@@ -58,18 +61,49 @@ pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
     })
 }
 
+/// On Windows, a virus scanner or an indexer that has a file open makes a rename fail for a moment.
+fn outlasting_scanners(
+    platform: Platform,
+    mut rename: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let mut pauses = (0..10).map(|attempt| Duration::from_millis(1 << attempt));
+    loop {
+        let result = rename();
+        let code = result.as_ref().err().and_then(io::Error::raw_os_error);
+        match (platform, code, pauses.next()) {
+            (Platform::Windows, Some(ACCESS_DENIED | SHARING_VIOLATION), Some(pause)) => {
+                std::thread::sleep(pause)
+            }
+            _ => return result,
+        }
+    }
+}
+
 /// Appends one line in one write. After a torn line it starts a new one, so damage stays local.
 pub fn append_line(path: &Path, line: &[u8]) -> Result<()> {
     let append = || -> io::Result<()> {
         let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
         let mut last = [b'\n'];
-        if file.seek(SeekFrom::End(-1)).is_ok() {
+        let length = file.seek(SeekFrom::End(-1)).map_or(0, |at| at + 1);
+        if length > 0 {
             let _ = file.read(&mut last)?;
         }
         let start: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
-        file.write_all(&[start, line, b"\n"].concat())
+        let bytes = [start, line, b"\n"].concat();
+        file.write_all(&bytes).inspect_err(|_| drop(take_back(path, length, &bytes)))
     };
     append().map_err(Error::io("append to", path))
+}
+
+/// Removes the part of `bytes` that a full disk let through, unless another writer has followed it.
+fn take_back(path: &Path, length: u64, bytes: &[u8]) -> io::Result<()> {
+    let mut file = OpenOptions::new().read(true).write(true).open(path)?;
+    let mut written = Vec::new();
+    file.seek(SeekFrom::Start(length))?;
+    file.read_to_end(&mut written)?;
+    if bytes.starts_with(&written) { file.set_len(length) } else { Ok(()) }
 }
 
 /// Makes an empty file that only its owner can read, unless the file exists.
@@ -94,14 +128,25 @@ pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(Error::io("create", path))
 }
 
-/// Makes a folder that git ignores. One that exists is left alone: its owner may commit it.
+/// Makes a folder that git ignores. One that holds something is left alone: its owner may commit
+/// it. An empty one may be what a kill or a full disk left of an earlier try.
 pub fn create_ignored_folder(path: &Path) -> Result<()> {
-    if path.is_dir() {
+    let ignore = path.join(".gitignore");
+    if fs::metadata(&ignore).is_ok_and(|ignore| ignore.len() > 0) {
         return Ok(());
     }
     create_folder(path)?;
-    let ignore = path.join(".gitignore");
-    fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore))
+    let is_visible = |entry: fs::DirEntry| !is_hidden(&entry.file_name());
+    if fs::read_dir(path).map_err(Error::io("list", path))?.flatten().any(is_visible) {
+        return Ok(());
+    }
+    // Not truncated, since another process may just have written the same bytes.
+    let file = OpenOptions::new().write(true).create(true).truncate(false).open(&ignore);
+    file.and_then(|mut file| file.write_all(b"*\n")).map_err(Error::io("write", &ignore))
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// The entries of a folder that are not hidden, sorted by name. A missing folder has none.
@@ -115,7 +160,7 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
         other => other.map_err(Error::io("list", folder))?,
     };
     let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.retain(|name| !is_hidden(name));
     names.sort();
     Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }
@@ -158,4 +203,20 @@ fn inode(metadata: &Metadata) -> u64 {
 #[cfg(not(unix))]
 fn inode(_: &Metadata) -> u64 {
     0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_windows_waits_for_a_file_that_is_in_use() {
+        let after = |platform, codes: &[i32]| {
+            let mut failures = codes.iter().map(|code| io::Error::from_raw_os_error(*code));
+            outlasting_scanners(platform, || failures.next().map_or(Ok(()), Err)).is_ok()
+        };
+        assert!(after(Platform::Windows, &[5, 32, 32]));
+        assert!(!after(Platform::Windows, &[112]), "a full disk does not pass");
+        assert!(!after(Platform::Unix, &[5]));
+    }
 }

@@ -1,14 +1,14 @@
 //! A trace as it is written. It is held as raw JSON, so that unknown fields survive a rewrite, and
 //! its steps are held already printed, so that an append does not serialise them all again.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::trace::{self, FORMAT, Header, Step, Trace};
-use crate::{Result, disk, limits, step_id, step_number};
+use crate::{Result, Timestamp, disk, limits, step_id, step_number};
 
 /// The empty list of steps in the printed top level. Strings hold no raw line break, and deeper
 /// keys are indented further, so this occurs exactly once.
@@ -22,10 +22,25 @@ pub(crate) struct Document {
     top: Map<String, Value>,
     pub header: Map<String, Value>,
     printed_steps: String,
+    /// Each step id, with the place of the first step that has it.
+    ids: HashMap<String, usize>,
+    tail: Tail,
+}
+
+/// What the next step depends on.
+#[derive(Clone, Default)]
+struct Tail {
     step_count: usize,
-    ids: HashSet<String>,
     last_id: Option<String>,
     highest_number: u32,
+    last_time: String,
+}
+
+/// A state that a document can return to.
+pub(crate) struct Savepoint {
+    header: Map<String, Value>,
+    printed_length: usize,
+    tail: Tail,
 }
 
 impl Document {
@@ -49,8 +64,7 @@ impl Document {
                 }
                 ("events", Value::Array(steps)) => {
                     for step in &steps {
-                        let id = Step::deserialize(step).unwrap_or_default().step_id;
-                        document.push(id, step);
+                        document.push(&Step::deserialize(step).unwrap_or_default(), step);
                     }
                     document.top.insert(key, Value::Null);
                 }
@@ -66,19 +80,41 @@ impl Document {
     }
 
     pub(crate) fn has_step(&self, id: &str) -> bool {
-        self.ids.contains(id)
+        self.ids.contains_key(id)
     }
 
     pub(crate) fn last_step(&self) -> Option<&String> {
-        self.last_id.as_ref()
+        self.tail.last_id.as_ref()
+    }
+
+    /// The time, but never before the session's latest, whatever has happened to the clock.
+    pub(crate) fn now(&self) -> Timestamp {
+        let started = self.header.get("started_at").and_then(Value::as_str);
+        let earlier =
+            started.into_iter().chain([&*self.tail.last_time]).filter_map(Timestamp::parse);
+        earlier.fold(Timestamp::now(), Timestamp::max)
+    }
+
+    pub(crate) fn savepoint(&self) -> Savepoint {
+        Savepoint {
+            header: self.header.clone(),
+            printed_length: self.printed_steps.len(),
+            tail: self.tail.clone(),
+        }
+    }
+
+    pub(crate) fn roll_back(&mut self, to: Savepoint) {
+        self.printed_steps.truncate(to.printed_length);
+        self.ids.retain(|_, place| *place < to.tail.step_count);
+        (self.header, self.tail) = (to.header, to.tail);
     }
 
     /// Gives the step its id and adds it.
     pub(crate) fn append(&mut self, mut step: Step) -> Result<String> {
-        limits::STEPS.check("the session", self.step_count + 1)?;
-        let count = u32::try_from(self.step_count).unwrap_or(u32::MAX);
-        step.step_id = step_id(self.highest_number.max(count).saturating_add(1));
-        self.push(step.step_id.clone(), &step);
+        limits::STEPS.check("the session", self.tail.step_count + 1)?;
+        let count = u32::try_from(self.tail.step_count).unwrap_or(u32::MAX);
+        step.step_id = step_id(self.tail.highest_number.max(count).saturating_add(1));
+        self.push(&step, &step);
         limits::TRACE_FILE.check("the trace file", self.printed_steps.len() + ROOM_TO_END)?;
         self.edit_stats(|stats| {
             let calls = stats.get("tool_call_count").and_then(crate::json::whole_amount);
@@ -87,17 +123,21 @@ impl Document {
         Ok(step.step_id)
     }
 
-    fn push(&mut self, id: String, step: &impl Serialize) {
-        if self.step_count > 0 {
+    /// `whole` is the step with the fields that tracer does not know.
+    fn push(&mut self, step: &Step, whole: &impl Serialize) {
+        if self.tail.step_count > 0 {
             self.printed_steps.push(',');
         }
-        for line in format!("{:#}", json!(step)).split('\n') {
+        for line in format!("{:#}", json!(whole)).split('\n') {
             self.printed_steps.extend(["\n    ", line]);
         }
-        self.step_count += 1;
-        self.highest_number = self.highest_number.max(step_number(&id).unwrap_or(0));
-        self.last_id = Some(id.clone());
-        self.ids.insert(id);
+        self.ids.entry(step.step_id.clone()).or_insert(self.tail.step_count);
+        self.tail = Tail {
+            step_count: self.tail.step_count + 1,
+            last_id: Some(step.step_id.clone()),
+            highest_number: self.tail.highest_number.max(step_number(&step.step_id).unwrap_or(0)),
+            last_time: step.timestamp.clone(),
+        };
     }
 
     pub(crate) fn edit_stats(&mut self, edit: impl FnOnce(&mut Map<String, Value>)) {
@@ -113,7 +153,7 @@ impl Document {
         let printed = format!("{:#}\n", Value::Object(top));
         let closing_bracket = printed.find(NO_STEPS).map_or(0, |at| at + NO_STEPS.len() - 1);
         let (start, end) = printed.split_at(closing_bracket);
-        let indent = if self.step_count == 0 { "" } else { "\n  " };
+        let indent = if self.tail.step_count == 0 { "" } else { "\n  " };
         let parts = [start, &self.printed_steps, indent, end].map(str::as_bytes);
         limits::TRACE_FILE.check("the trace file", parts.iter().map(|part| part.len()).sum())?;
         disk::replace(path, &parts)

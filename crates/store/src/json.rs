@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::limits::{self, Limit};
+
 /// Replaces each escape that is half of a surrogate pair. JavaScript and Python write those when
 /// a string is cut inside an emoji, and serde_json refuses the whole document for one.
 pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
@@ -29,7 +31,25 @@ pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
     mended
 }
 
+/// Whether a document has more values than `limit`. An object or a list takes the memory of four.
+pub fn has_more_values(json: &[u8], limit: &Limit) -> bool {
+    const OBJECT: usize = 4;
+    let mut nesting = Nesting::default();
+    let values = json.iter().map(|&byte| {
+        nesting.feed(byte);
+        match byte {
+            _ if nesting.in_string => 0,
+            b'{' | b'[' => OBJECT,
+            _ => usize::from(byte == b','),
+        }
+    });
+    json.len().saturating_mul(OBJECT) > limit.max && values.sum::<usize>() > limit.max
+}
+
 pub fn parse(json: &str) -> serde_json::Result<Value> {
+    if has_more_values(json.as_bytes(), &limits::VALUES) {
+        return Err(serde::de::Error::custom(limits::VALUES.exceeded("it")));
+    }
     serde_json::from_str(json).or_else(|_| serde_json::from_str(&mend_surrogates(json)))
 }
 

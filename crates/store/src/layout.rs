@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::disk::Stamp;
 use crate::lock::Lock;
-use crate::{Error, Result, SessionId, disk, paths};
+use crate::{Error, Result, SessionId, Timestamp, disk, paths};
 
 /// Long enough for a busy neighbour, and well inside an editor's time-out for a tool call.
 pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
@@ -34,6 +35,11 @@ impl Store {
 
     pub fn create(&self) -> Result<()> {
         disk::create_ignored_folder(&self.folder)
+    }
+
+    /// Differs once the store has been deleted and made again.
+    pub(crate) fn birth(&self) -> Option<Stamp> {
+        Stamp::of(&self.folder.join(".gitignore"))
     }
 
     /// Whether a stored path is one of tracer's own records.
@@ -86,6 +92,20 @@ impl Store {
         disk::remove(folder)
     }
 
+    /// Deletes the latest days' folders in which a kill came before the trace was in place.
+    pub(crate) fn sweep_failed_starts(&self) {
+        const LONGER_THAN_ANY_START: Duration = Duration::from_secs(600);
+        let cutoff = Timestamp::now().before(LONGER_THAN_ANY_START);
+        let is_failed = |folder: &PathBuf| {
+            folder.is_dir()
+                && disk::children(folder).is_ok_and(|files| files.is_empty())
+                && Stamp::of(folder).is_some_and(|stamp| stamp.modified < cutoff)
+        };
+        let days = self.days().unwrap_or_default().into_iter().rev().take(2);
+        let folders = days.flat_map(|day| disk::children(&day).unwrap_or_default());
+        folders.filter(is_failed).for_each(|folder| drop(disk::remove(&folder)));
+    }
+
     /// Holds the disposable index, and nothing that cannot be rebuilt.
     pub fn cache_folder(&self) -> PathBuf {
         self.folder.join("cache")
@@ -97,6 +117,7 @@ impl Store {
 
     /// From now on, writers flag each file they change.
     pub fn create_cache(&self) -> Result<()> {
+        self.create()?;
         disk::create_ignored_folder(&self.cache_folder())?;
         disk::create_folder(&self.flags_folder())
     }

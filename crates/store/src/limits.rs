@@ -18,6 +18,12 @@ pub const PATHS: Limit =
     Limit { max: 10_000, label: "10,000 paths", fix: "spread the files over several steps" };
 pub const STEPS: Limit = Limit { max: 20_000, label: "20,000 steps", fix: NEW_TRACE };
 pub const MESSAGE: Limit = Limit { max: 16 * MIB, label: "16 MiB", fix: "send less in one call" };
+/// In memory a JSON value takes about 100 bytes, however few it took on the wire.
+pub const VALUES: Limit =
+    Limit { max: 1_000_000, label: "1,000,000 JSON values", fix: "pass a smaller input" };
+/// Lower, because rmcp copies a message several times.
+pub const MESSAGE_VALUES: Limit =
+    Limit { max: 200_000, label: "200,000 JSON values", fix: "send less in one call" };
 pub const TRACE_FILE: Limit = Limit { max: 64 * MIB, label: "64 MiB", fix: NEW_TRACE };
 pub const PAYLOAD: Limit = Limit { max: 64 * MIB, label: "64 MiB", fix: "pass a smaller input" };
 pub const CONFIG_FILE: Limit = Limit { max: 4 * MIB, label: "4 MiB", fix: "check what it holds" };

@@ -136,7 +136,7 @@ impl Causes<'_> {
         edits.retain(|(change, edit)| {
             change.at >= self.branch.since || self.branch.has_commit(edit.head.as_ref())
         });
-        edits.sort_by_key(|(change, _)| change.at);
+        edits.sort_by_key(|(change, _)| change.sorts_at);
         Ok(edits)
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Change {
     pub session: String,
     pub step: Option<usize>,
     pub at: Timestamp,
+    /// The same, unless the clock had stepped back.
+    pub sorts_at: Timestamp,
     pub source: String,
     pub offset: u64,
     was_read: bool,
@@ -64,6 +66,7 @@ impl Archive<'_> {
                 session: row.get(0)?,
                 step: row.get::<_, Option<u32>>(1)?.map(|step| step as usize),
                 at: Timestamp(row.get(2)?),
+                sorts_at: Timestamp(row.get(2)?),
                 source: row.get(3)?,
                 offset: row.get::<_, i64>(4)?.cast_unsigned(),
                 was_read: row.get(5)?,
@@ -73,15 +76,13 @@ impl Archive<'_> {
 
     pub(crate) fn edits_of(&self, path: &str) -> Result<Edits> {
         let changes = self.changes_of(path, true)?;
-        let load =
-            |change: Change| match Journal::read_at(&self.file(&change.source), change.offset)?
-                .action
-            {
-                Action::Edit(edit) if edit.path == path && edit.lines.is_some() => {
-                    Some((change, edit))
-                }
-                _ => None,
-            };
+        let load = |change: Change| {
+            let record = Journal::read_at(&self.file(&change.source), change.offset)?;
+            let Action::Edit(edit) = record.action else { return None };
+            let sorts_at = record.sorts_at.unwrap_or(change.at).max(change.at);
+            (edit.path == path && edit.lines.is_some())
+                .then_some((Change { sorts_at, ..change }, edit))
+        };
         Ok(changes.into_iter().filter_map(load).collect())
     }
 
@@ -123,7 +124,7 @@ impl Archive<'_> {
             edits.extend(self.edits_of(name)?);
         }
         self.add_renamed(subject, &mut names, &mut edits)?;
-        edits.sort_by_key(|(change, _)| change.at);
+        edits.sort_by_key(|(change, _)| change.sorts_at);
         if let Some(commit) = subject.commit {
             let heads: BTreeSet<&str> =
                 edits.iter().filter_map(|(_, edit)| edit.head.as_deref()).collect();
@@ -218,7 +219,7 @@ fn made_before(edits: &Edits, contains_it: impl Fn(&str) -> bool, blame: &Blame)
         .first()
         .map_or(i64::MAX, |latest| latest.time.saturating_add(1).saturating_mul(1_000_000));
     // A date before every edit may be a forged one, as reproducible builds and imports write.
-    let earlier = Some(edits.partition_point(|(change, _)| change.at.0 <= committed))
-        .filter(|count| *count > 0);
+    let earlier =
+        edits.iter().rposition(|(change, _)| change.at.0 <= committed).map(|last| last + 1);
     on_top.into_iter().chain(earlier).min().unwrap_or(edits.len())
 }

@@ -54,7 +54,7 @@ impl Archive<'_> {
         let image = |(_, edit): &(Change, Edit)| edit.lines.clone().unwrap_or_default().0;
         let mut successor = edits
             .iter()
-            .min_by_key(|(change, _)| change.at)
+            .min_by_key(|(change, _)| change.sorts_at)
             .map_or_else(|| subject.lines.to_vec(), image);
         let mut tried = HashSet::new();
         while tried.len() < RENAMES_TRIED {

@@ -17,6 +17,11 @@ const COPY_WINDOW: Duration = Duration::from_secs(5);
 /// Other people's hooks run between an action's two events.
 const TWIN_WINDOW: Duration = Duration::from_secs(120);
 
+/// A clock that was further ahead than this was wrong, and is not waited for.
+const LONGEST_STEP_BACK: Duration = Duration::from_secs(24 * 3600);
+/// The subject of the entry that only holds the latest time given out.
+const NO_SUBJECT: u64 = 0;
+
 /// Which of an action's events a delivery is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
@@ -51,7 +56,7 @@ pub(super) enum Verdict {
     Known,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Seen {
     subject: u64,
     result: u64,
@@ -120,6 +125,16 @@ impl Recent {
         };
         self.0.push(new);
         verdict
+    }
+
+    /// `None` unless the clock has stepped back behind an earlier delivery.
+    pub(super) fn time_after_all(&mut self, now: Timestamp) -> Option<Timestamp> {
+        let times = self.0.iter().map(|seen| seen.at);
+        let latest = times.filter(|at| *at > now && at.since(now) < LONGEST_STEP_BACK).max()?;
+        let at = latest.after(Duration::from_micros(1));
+        self.0.retain(|seen| seen.subject != NO_SUBJECT);
+        self.0.push(Seen { subject: NO_SUBJECT, at, ..Seen::default() });
+        Some(at)
     }
 
     /// The delivery of which `new` is a copy. An event without an id may honestly recur, as when a

@@ -11,6 +11,9 @@ pub struct Record {
     /// The format. Each line carries it, because an upgrade can come in mid-conversation.
     pub v: u32,
     pub at: Timestamp,
+    /// Only where the clock had stepped back: a time after that of every earlier record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sorts_at: Option<Timestamp>,
     /// A later line with the same id is a fuller report of the same action, and takes its place.
     pub id: String,
     /// A subagent of this conversation did it.

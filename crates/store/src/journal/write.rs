@@ -45,7 +45,9 @@ impl Store {
         let mut recent = lock.as_mut().map(|lock| Recent::read(&mut lock.file)).unwrap_or_default();
         let verdict = recent.judge(name, delivery, at);
         if let Verdict::New(id) | Verdict::Better(id) = verdict {
-            let record = Record { v: FORMAT, at, id: format!("{id:016x}"), subagent, action };
+            let sorts_at = recent.time_after_all(at);
+            let record =
+                Record { v: FORMAT, at, sorts_at, id: format!("{id:016x}"), subagent, action };
             let path = self.journal_file(name);
             let line = serde_json::to_vec(&record)
                 .map_err(|error| Error::io("write", &path)(error.into()))?;

@@ -2,20 +2,20 @@
 //!
 //! All text passes the redactor here, so that no caller can forget it.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+mod held;
+
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::disk::{self, Stamp};
 use crate::document::Document;
 use crate::layout::LOCK_PATIENCE;
 use crate::trace::{self, GitStart, Header, Step};
 use crate::usage::{self, Stats, Usage};
-use crate::{Error, Redactor, Result, SessionId, Store, Timestamp, Workspace, limits};
+use crate::{Redactor, Result, SessionId, Timestamp, Workspace, limits};
+use held::HeldTraces;
 
-const SESSIONS_IN_MEMORY: usize = 16;
 /// The hook is awaited by the editor, so it gives up much sooner than the server.
 const HOOK_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -52,24 +52,15 @@ pub struct Appended {
     pub after_end: bool,
 }
 
-struct Held {
-    id: SessionId,
-    file: PathBuf,
-    stamp: Option<Stamp>,
-    document: Document,
-}
-
 pub struct Recorder {
     workspace: Workspace,
-    /// Most recently used last.
-    held: VecDeque<Held>,
-    /// Sessions that were written back from memory, until `take_restored`.
-    restored: Vec<SessionId>,
+    traces: HeldTraces,
+    has_swept: bool,
 }
 
 impl Recorder {
     pub fn new(workspace: Workspace) -> Self {
-        Self { workspace, held: VecDeque::new(), restored: Vec::new() }
+        Self { traces: HeldTraces::new(workspace.store().clone()), workspace, has_swept: false }
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -90,8 +81,8 @@ impl Recorder {
         };
         let now = Timestamp::now();
         let slug = trace::slug(&task);
-        let folder = store.folder().join(now.date().replace('-', "")).join(id.as_str());
-        let file = folder.join(format!("{}_{slug}.json", now.clock().replace(':', "")));
+        let (day, time) = now.to_names();
+        let file = store.folder().join(day).join(id.as_str()).join(format!("{time}_{slug}.json"));
         let document = Document::new(Header {
             session_id: id.to_string(),
             slug,
@@ -105,11 +96,11 @@ impl Recorder {
             other_arguments: new.other_arguments,
             ..Header::default()
         });
-        store.create()?;
-        disk::create_folder(&folder)?;
-        let mut held = Held { id: id.clone(), file: file.clone(), stamp: None, document };
-        self.save(&mut held).inspect_err(|_| drop(std::fs::remove_dir(&folder)))?;
-        self.hold(held);
+        // Once is enough: what it finds was left by a server that died before this one.
+        if !std::mem::replace(&mut self.has_swept, true) {
+            store.sweep_failed_starts();
+        }
+        self.traces.create(id.clone(), file.clone(), document)?;
         Ok(Started { id, file, files_in_scope: new.files_in_scope })
     }
 
@@ -128,7 +119,7 @@ impl Recorder {
         }
         self.tidy_paths(step.files_mut().collect())?;
         redactor.redact_object(&mut step.other_arguments);
-        let (appended, _) = self.update(id, LOCK_PATIENCE, |document| {
+        let (appended, _) = self.traces.update(id, LOCK_PATIENCE, |document| {
             step.parent_step_id = match new.parent {
                 Parent::Previous => document.last_step().cloned(),
                 Parent::Root => None,
@@ -138,7 +129,7 @@ impl Recorder {
                     .filter(|respelt| document.has_step(respelt))
                     .or_else(|| Some(redactor.redact(&name).into_owned())),
             };
-            step.timestamp = Timestamp::now().to_seconds();
+            step.timestamp = document.now().to_seconds();
             let unknown_parent = step.parent_step_id.clone().filter(|id| !document.has_step(id));
             let after_end = !document.is_open();
             Ok(Appended { step_id: document.append(step)?, unknown_parent, after_end })
@@ -157,8 +148,8 @@ impl Recorder {
     ) -> Result<(Option<String>, PathBuf)> {
         declared.model = declared.model.map(|model| redactor.redact(&model).into_owned());
         redactor.redact_object(&mut other_arguments);
-        self.update(id, LOCK_PATIENCE, |document| {
-            let now = Timestamp::now();
+        self.traces.update(id, LOCK_PATIENCE, |document| {
+            let now = document.now();
             document.edit_stats(|stats| usage::declare(stats, &declared));
             let header = &mut document.header;
             header.insert("ended_at".into(), now.to_seconds().into());
@@ -185,7 +176,7 @@ impl Recorder {
             }
             usage::measure(stats, journal, usage);
         };
-        self.update(id, HOOK_PATIENCE, |document| {
+        self.traces.update(id, HOOK_PATIENCE, |document| {
             document.edit_stats(edit);
             Ok(())
         })?;
@@ -194,7 +185,7 @@ impl Recorder {
 
     /// The sessions that had vanished from the disk and were written back from memory.
     pub fn take_restored(&mut self) -> Vec<SessionId> {
-        std::mem::take(&mut self.restored)
+        std::mem::take(&mut self.traces.restored)
     }
 
     fn tidy_paths(&self, paths: Vec<&mut String>) -> Result<()> {
@@ -204,75 +195,5 @@ impl Recorder {
             *path = self.workspace.stored_path(path);
         }
         Ok(())
-    }
-
-    /// Changes the session's last trace file under its lock. After a failure the copy in memory is
-    /// dropped, since it may hold a change that the file does not.
-    fn update<T>(
-        &mut self,
-        id: &SessionId,
-        patience: Duration,
-        change: impl FnOnce(&mut Document) -> Result<T>,
-    ) -> Result<(T, PathBuf)> {
-        let folder = self.folder_of(id)?;
-        let _lock = Store::lock_session(&folder, patience)?;
-        let file = Store::trace_files(&folder)?.pop().ok_or(Error::UnknownSession(id.clone()))?;
-        let stamp = Stamp::of(&file);
-        let position = self.held.iter().position(|held| held.id == *id);
-        let mut held = match position.and_then(|position| self.held.remove(position)) {
-            Some(held) if held.file == file && held.stamp == stamp => held,
-            _ => Held { id: id.clone(), document: Document::load(&file)?, file, stamp },
-        };
-        let result = change(&mut held.document)?;
-        self.save(&mut held)?;
-        let file = held.file.clone();
-        self.hold(held);
-        Ok((result, file))
-    }
-
-    fn folder_of(&mut self, id: &SessionId) -> Result<PathBuf> {
-        let held = self.held.iter().find(|held| held.id == *id);
-        let Some(folder) = held.and_then(|held| held.file.parent()).map(Path::to_owned) else {
-            return self.workspace.store().session_folder(id);
-        };
-        if folder.is_dir() {
-            return Ok(folder);
-        }
-        self.restore_wiped()?;
-        self.workspace.store().session_folder(id)
-    }
-
-    /// `git clean` deletes the whole store, with the steps that were acknowledged. Removing one
-    /// session leaves its day's folder, and what was removed on purpose stays removed.
-    fn restore_wiped(&mut self) -> Result<()> {
-        let is_wiped = |held: &Held| held.file.ancestors().nth(2).is_some_and(|day| !day.exists());
-        let (wiped, others): (VecDeque<_>, _) = self.held.drain(..).partition(is_wiped);
-        self.held = others;
-        self.held.retain(|held| held.file.exists());
-        for mut held in wiped.into_iter().filter(|held| held.document.is_open()) {
-            let folder = held.file.parent().unwrap_or(&held.file).to_owned();
-            self.workspace.store().create()?;
-            disk::create_folder(&folder)?;
-            let _lock = Store::lock_session(&folder, LOCK_PATIENCE)?;
-            if !held.file.exists() {
-                self.save(&mut held)?;
-                self.restored.push(held.id.clone());
-                self.hold(held);
-            }
-        }
-        Ok(())
-    }
-
-    fn save(&self, held: &mut Held) -> Result<()> {
-        self.workspace.store().flagging(&held.file, || held.document.save(&held.file))?;
-        held.stamp = Stamp::of(&held.file);
-        Ok(())
-    }
-
-    fn hold(&mut self, held: Held) {
-        if self.held.len() == SESSIONS_IN_MEMORY {
-            self.held.pop_front();
-        }
-        self.held.push_back(held);
     }
 }
