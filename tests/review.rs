@@ -233,3 +233,18 @@ fn shipped_or_aborted_sessions_do_not_explain_a_persons_branch() {
         (vec!["lines old.py".into(), "removed pay.py".into()], &json!([]))
     );
 }
+
+#[test]
+fn a_claim_that_no_hook_saw_can_be_made_to_fail_the_check() {
+    let project = Project::new();
+    project.commit("base");
+    project.git(&["switch", "-qc", "feature"]);
+    let mut chat = Chat::new(&project);
+    chat.start("Generate the schema", &[]);
+    chat.declare("Made by the generator", &["schema.sql"]);
+    project.write("schema.sql", "create table orders;\n");
+    chat.shell("./generate", true);
+    chat.end("completed");
+    assert_eq!(project.run(&["review", "--check"]).code, 0);
+    assert_eq!(project.run(&["review", "--require-observed"]).code, 1);
+}

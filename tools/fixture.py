@@ -23,9 +23,7 @@ PASSING_FIELDS = {"commit", "score"}
 def run(tracer: str, root: Path, *words: str, stdin: Json | None = None) -> bytes:
     environment = ENV | {"PATH": f"{Path(tracer).parent}{os.pathsep}{ENV['PATH']}"}
     sent = json.dumps(stdin).encode()
-    return subprocess.run(
-        [tracer, *words], cwd=root, env=environment, input=sent, check=True, capture_output=True
-    ).stdout
+    return subprocess.check_output([tracer, *words], cwd=root, env=environment, input=sent, stderr=subprocess.DEVNULL)
 
 
 def cursor_session(chat: Chat) -> str:
@@ -55,13 +53,8 @@ def claude_session(tracer: str, root: Path, server: Server) -> None:
     transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
 
     def hook(event: str, **fields: object) -> None:
-        common = {
-            "hook_event_name": event,
-            "session_id": "claude",
-            "cwd": str(root),
-            "transcript_path": str(transcript),
-        }
-        run(tracer, root, "hook", stdin=common | fields)
+        common = {"session_id": "claude", "cwd": str(root), "transcript_path": str(transcript)}
+        run(tracer, root, "hook", stdin={"hook_event_name": event} | common | fields)
 
     def call(tool: str, **arguments: object) -> str:
         answer = server.call(tool, **arguments)

@@ -8,6 +8,7 @@ mod commands;
 mod demo;
 mod doctor;
 mod failure;
+mod question;
 mod setup;
 mod ui;
 mod values;

@@ -7,6 +7,7 @@ use tracer_insight::Unreadable;
 use tracer_render::Page;
 use tracer_render::escape::inert_json;
 use tracer_render::page::{CYAN, PLAIN, RED, YELLOW};
+use tracer_share::Skipped;
 
 const DEFAULT_WIDTH: usize = 100;
 const NARROWEST: usize = 20;
@@ -44,6 +45,15 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
     raw(&inert_json(&(serde_json::to_string_pretty(value)? + "\n")))
 }
 
+/// A command's result: `value` under `--json`, and otherwise the page that `write` fills.
+pub fn present(
+    as_json: bool,
+    value: &impl Serialize,
+    write: impl FnOnce(&mut Page),
+) -> io::Result<()> {
+    if as_json { json(value) } else { show(write) }
+}
+
 /// Messages are not wrapped, so that a path or a command in one can be copied and searched for.
 fn say(style: anstyle::Style, label: &str, message: &str) {
     let mut page = Page::new(usize::MAX / 2, true);
@@ -68,6 +78,12 @@ pub fn warn_unreadable(files: &[Unreadable]) {
             "{} more files cannot be read; `tracer ls --json` names them",
             files.len() - UNREADABLE_NAMED
         ));
+    }
+}
+
+pub fn warn_skipped(skipped: &[Skipped]) {
+    for Skipped { name, problem } in skipped {
+        warn(&format!("skipped {}: {problem}", tracer_store::text::excerpt(name, 200)));
     }
 }
 

@@ -2,7 +2,7 @@ use anyhow::Result;
 use tracer_insight::audit::Audit;
 use tracer_store::Workspace;
 
-use super::SessionArgs;
+use crate::question::SessionArgs;
 use crate::{failure, ui};
 
 /// Report where a session's account and its actions disagree, and what it left undone
@@ -21,13 +21,7 @@ pub struct Args {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (_, timeline) = args.session.load(workspace)?;
-    let settings = workspace.settings();
-    settings.mistakes.iter().for_each(|mistake| ui::warn(mistake));
-    let audit = Audit::new(&timeline, &settings);
-    let shown = if args.json {
-        ui::json(&audit)
-    } else {
-        ui::show(|page| tracer_render::audit::write(page, &audit))
-    };
+    let audit = Audit::new(&timeline, &workspace.settings());
+    let shown = ui::present(args.json, &audit, |page| tracer_render::audit::write(page, &audit));
     failure::checked(shown, args.check && audit.fails_check())
 }

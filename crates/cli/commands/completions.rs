@@ -7,6 +7,7 @@ use clap::CommandFactory;
     after_help = "Example:\n  tracer completions bash > ~/.local/share/bash-completion/completions/tracer"
 )]
 pub struct Args {
+    /// The shell that will read it
     shell: clap_complete::Shell,
 }
 

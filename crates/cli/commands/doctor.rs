@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let report = Report::examine(workspace);
-    let shown = if args.json { ui::json(&report) } else { ui::show(|page| report.write(page)) };
+    let shown = ui::present(args.json, &report, |page| report.write(page));
     if args.reset_dropped {
         workspace.store().forget_dropped()?;
     }

@@ -2,11 +2,12 @@ use std::io::{self, BufWriter};
 
 use anyhow::Result;
 use tracer_git::Git;
-use tracer_insight::{Archive, Error};
+use tracer_insight::{Archive, Error, Freshness};
 use tracer_render::{agent_trace, cypher};
 use tracer_store::{Timestamp, Workspace};
 
 use crate::failure::failure;
+use crate::question::ask;
 
 /// Write all sessions as a script for Neo4j, or one commit's attribution as an Agent Trace record
 #[derive(clap::Args)]
@@ -14,6 +15,7 @@ use crate::failure::failure;
     after_help = "Examples:\n  tracer export --format cypher | cypher-shell\n  tracer export --format agent-trace --rev v2.3.0"
 )]
 pub struct Args {
+    /// What to write
     #[arg(long, value_enum, ignore_case = true)]
     format: Format,
     /// For cypher: only sessions active or marked since then, an age such as 7d or a date
@@ -35,18 +37,20 @@ enum Format {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let is_cypher = args.format == Format::Cypher;
-    if if is_cypher {
-        args.rev.is_some()
-    } else {
-        args.since.is_some() || args.repository.is_some()
-    } {
+    let misplaced = match args.format {
+        Format::Cypher => args.rev.as_ref().map(|_| "--rev"),
+        _ if args.since.is_some() => Some("--since"),
+        _ => args.repository.as_ref().map(|_| "--repository"),
+    };
+    // Exit 1 and not 2, because a release has answered so.
+    if let Some(flag) = misplaced {
         return Err(failure(
-            "that flag is for the other format",
+            format!("{flag} is for the other format"),
             "`tracer help export` says which is for which",
         ));
     }
     // Its result is wrapped, or a failing index would start a second export after half of one.
-    super::ask_fully(workspace, |archive| {
+    ask(workspace, Freshness::Full, |archive| {
         Ok(if is_cypher { write_cypher(archive, args) } else { write_record(archive, args) })
     })?
 }

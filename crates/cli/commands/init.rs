@@ -30,6 +30,9 @@ pub struct Args {
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -40,7 +43,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         plan.apply()?;
     }
     plan.warnings.iter().for_each(|warning| ui::warn(warning));
-    Ok(ui::show(|page| {
+    Ok(ui::present(args.json, &plan.to_json(args.dry_run), |page| {
         plan.describe(page, args.dry_run);
         if args.dry_run {
             return;

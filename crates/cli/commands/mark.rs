@@ -1,11 +1,13 @@
 use anyhow::Result;
+use serde_json::json;
 use tracer_insight::why::{Evidence, Question};
-use tracer_insight::{Archive, Error, location};
+use tracer_insight::{Archive, Error, Freshness, location};
 use tracer_render::page::{BOLD, PLAIN, one_line};
 use tracer_store::text::excerpt;
 use tracer_store::{SessionId, Workspace, marks, step_id, step_number};
 
 use crate::failure::failure;
+use crate::question::ask;
 use crate::{ui, values};
 
 /// Record that a decision caused a regression
@@ -24,6 +26,9 @@ pub struct Args {
     /// Take the mark back
     #[arg(long, conflicts_with = "note")]
     remove: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 /// A session's id, one of its steps, and what that step or session was about.
@@ -37,18 +42,28 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         ));
     }
     let (session, step, about) =
-        super::ask(workspace, |archive| match location::split(&args.target, |_| false)? {
-            (path, lines @ Some(_)) => by_line(
-                archive,
-                &Question {
-                    path: values::stored_path(workspace, path),
-                    lines,
-                    ..Question::default()
-                },
-            ),
-            _ => by_name(archive, &args.target),
+        ask(workspace, Freshness::Quick, |archive| {
+            match location::split(&args.target, |_| false)? {
+                (path, lines @ Some(_)) => by_line(
+                    archive,
+                    &Question {
+                        path: values::stored_path(workspace, path),
+                        lines,
+                        ..Question::default()
+                    },
+                ),
+                _ => by_name(archive, &args.target),
+            }
         })?;
-    let (store, id) = (workspace.store(), session.parse::<SessionId>()?);
+    let (store, id) = (
+        workspace.store(),
+        session.parse::<SessionId>().map_err(|_| {
+            failure(
+                format!("{session} has no id that can be marked"),
+                "`tracer ls` lists the sessions",
+            )
+        })?,
+    );
     let name = |step: &Option<String>| {
         step.as_ref().map_or(session.clone(), |step| format!("{session}/{step}"))
     };
@@ -67,7 +82,8 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),
     );
-    Ok(ui::show(|page| {
+    let result = json!({ "session_id": id, "step_id": step, "marks": marks::standing(&store.mark_history(&id).0) });
+    Ok(ui::present(args.json, &result, |page| {
         page.hanging("", "  ", &[(PLAIN, verb), (BOLD, &name(&step)), (PLAIN, &about)])
     })?)
 }

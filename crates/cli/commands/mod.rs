@@ -24,8 +24,9 @@ mod why;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tracer_insight::{Archive, Error, Freshness, Target, Timeline};
-use tracer_store::{Search, Workspace};
+use tracer_store::Search;
+
+use crate::ui;
 
 /// Records why a coding agent changed your code, and checks its account against what it did
 ///
@@ -77,22 +78,28 @@ impl Command {
             let search = Search::new(root);
             search.mistake().map_or_else(|| search.find(), Err)
         };
+        // A mistake in the settings changes what is recorded and what the audit finds.
+        let records = || {
+            workspace().inspect(|workspace| {
+                workspace.settings().mistakes.iter().for_each(|mistake| ui::warn(mistake))
+            })
+        };
         match &self {
             Self::Init(args) => init::run(&workspace()?, args),
             Self::Doctor(args) => doctor::run(&workspace()?, args),
             Self::Demo(args) => demo::run(args),
-            Self::Ls(args) => ls::run(&workspace()?, args),
-            Self::Render(args) => render::run(&workspace()?, args),
-            Self::Audit(args) => audit::run(&workspace()?, args),
-            Self::Why(args) => why::run(&workspace()?, args),
-            Self::Search(args) => search::run(&workspace()?, args),
-            Self::Review(args) => review::run(&workspace()?, args),
+            Self::Ls(args) => ls::run(&records()?, args),
+            Self::Render(args) => render::run(&records()?, args),
+            Self::Audit(args) => audit::run(&records()?, args),
+            Self::Why(args) => why::run(&records()?, args),
+            Self::Search(args) => search::run(&records()?, args),
+            Self::Review(args) => review::run(&records()?, args),
             Self::Push(args) => push::run(&workspace()?, args),
             Self::Pull(args) => pull::run(&workspace()?, args),
             Self::Serve(args) => serve::run(workspace()?, args),
-            Self::Mark(args) => mark::run(&workspace()?, args),
-            Self::Stats(args) => stats::run(&workspace()?, args),
-            Self::Export(args) => export::run(&workspace()?, args),
+            Self::Mark(args) => mark::run(&records()?, args),
+            Self::Stats(args) => stats::run(&records()?, args),
+            Self::Export(args) => export::run(&records()?, args),
             Self::Rm(args) => rm::run(&workspace()?, args),
             Self::Uninstall(args) => uninstall::run(&workspace()?, args),
             Self::Completions(args) => completions::run(args),
@@ -100,63 +107,4 @@ impl Command {
             Self::Hook => Ok(()),
         }
     }
-}
-
-#[derive(clap::Args)]
-struct SessionArgs {
-    /// An id, a unique prefix, DATE/ID, a path, or "latest" [default: latest]
-    #[arg(value_name = "SESSION")]
-    given: Option<String>,
-    /// The same as SESSION
-    #[arg(long, value_name = "DATE/ID", conflicts_with = "given")]
-    session: Option<String>,
-}
-
-impl SessionArgs {
-    /// Loads the session, and warns of those of its files that cannot be read.
-    fn load(&self, workspace: &Workspace) -> Result<(Target, Timeline)> {
-        let given = self.given.as_deref().or(self.session.as_deref()).unwrap_or("latest");
-        let load = |freshness| {
-            Archive::ask(workspace, freshness, |archive| {
-                let target = archive.select(given)?;
-                // The latest session may be one that cannot be read.
-                let hidden = if given == "latest" { archive.unreadable()? } else { Vec::new() };
-                Ok((archive.timeline(&target)?, target, hidden))
-            })
-        };
-        let (timeline, target, hidden) = match load(Freshness::Quick) {
-            Err(Error::Question { .. }) => load(Freshness::Full),
-            loaded => loaded,
-        }?;
-        crate::ui::warn_unreadable(if hidden.is_empty() { &timeline.unreadable } else { &hidden });
-        Ok((target, timeline))
-    }
-}
-
-fn ask<T>(
-    workspace: &Workspace,
-    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
-) -> Result<T> {
-    ask_with(workspace, Freshness::Quick, question)
-}
-
-/// For a question about every session, which is worth a look at every file.
-fn ask_fully<T>(
-    workspace: &Workspace,
-    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
-) -> Result<T> {
-    ask_with(workspace, Freshness::Full, question)
-}
-
-/// What cannot be read may be just what would have changed the answer, so it is named.
-fn ask_with<T>(
-    workspace: &Workspace,
-    freshness: Freshness,
-    question: impl Fn(&Archive) -> tracer_insight::Result<T>,
-) -> Result<T> {
-    let (unreadable, answer) = Archive::ask(workspace, freshness, |archive| {
-        Ok((archive.unreadable()?, question(archive)?))
-    })?;
-    crate::ui::warn_unreadable(&unreadable);
-    Ok(answer)
 }

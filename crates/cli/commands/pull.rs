@@ -1,7 +1,9 @@
 use anyhow::Result;
+use serde_json::json;
+use tracer_render::page::PLAIN;
 use tracer_share::Remote;
 use tracer_store::Workspace;
-use tracer_store::text::{count, excerpt};
+use tracer_store::text::count;
 
 use crate::ui;
 
@@ -14,6 +16,9 @@ pub struct Args {
     /// A remote's name or URL [default: origin]
     #[arg(long)]
     remote: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -21,16 +26,15 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let pulled = ui::with_progress("Checking", |progress| {
         tracer_share::pull(&remote, workspace.store(), progress)
     })?;
-    pulled.skipped.iter().for_each(|skipped| {
-        ui::warn(&format!("skipped {}: {}", excerpt(&skipped.name, 200), skipped.problem))
-    });
+    ui::warn_skipped(&pulled.skipped);
     pulled.withdrawn.iter().for_each(|id| {
         ui::warn(&format!("session {id} was withdrawn; `tracer rm {id}` deletes your copy"))
     });
-    ui::raw(&match pulled.received.len() {
-        0 if !pulled.has_ref => "No session has been pushed to that remote yet.\n".into(),
-        0 => "Already up to date.\n".into(),
-        received => format!("Pulled {}.\n", count(received, "session")),
-    })?;
-    Ok(())
+    let summary = match pulled.received.len() {
+        0 if !pulled.has_ref => "No session has been pushed to that remote yet.".into(),
+        0 => "Already up to date.".into(),
+        received => format!("Pulled {}.", count(received, "session")),
+    };
+    let result = json!({ "received": pulled.received, "withdrawn": pulled.withdrawn, "skipped": pulled.skipped });
+    Ok(ui::present(args.json, &result, |page| page.line(&[(PLAIN, &summary)]))?)
 }

@@ -1,13 +1,15 @@
 use anyhow::Result;
-use tracer_insight::listing::Filter;
-use tracer_insight::{Archive, Timeline};
+use serde_json::json;
+use tracer_insight::listing::{Filter, Named};
+use tracer_insight::{Archive, Freshness, Timeline};
 use tracer_render::escape::safe;
-use tracer_render::page::{BOLD, PLAIN, one_line};
+use tracer_render::listing;
 use tracer_share::{Bundle, Pushed, REF, Remote};
 use tracer_store::text::count;
 use tracer_store::{SessionId, Workspace};
 
 use crate::failure::failure;
+use crate::question::{SESSION_HELP, ask};
 use crate::ui;
 
 /// Share sessions through the repository's remote, under refs/tracer/sessions
@@ -18,8 +20,7 @@ use crate::ui;
     after_help = "Examples:\n  tracer push --dry-run\n  tracer push\n  tracer push --withdraw a1b2c3d4"
 )]
 pub struct Args {
-    /// The sessions to send [default: those that explain the current branch]
-    #[arg(value_name = "SESSION")]
+    #[arg(value_name = "SESSION", help = format!("{SESSION_HELP} [default: those that explain the current branch]"))]
     sessions: Vec<String>,
     /// Send every session
     #[arg(long, conflicts_with = "sessions")]
@@ -33,20 +34,23 @@ pub struct Args {
     /// Also send prompts and the agent's thoughts
     #[arg(long)]
     with_prompts: bool,
-    /// Take these sessions, by their whole ids, off the remote instead
+    /// Take these sessions off the remote instead. One that is not here needs its whole id
     #[arg(long, requires = "sessions", conflicts_with = "with_prompts")]
     withdraw: bool,
     /// Print every byte that would leave the machine, and send nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let remote = Remote::find(workspace, args.remote.as_deref())?;
     if args.withdraw {
-        return withdraw(&remote, args);
+        return withdraw(workspace, &remote, args);
     }
-    let (timelines, whole) = super::ask(workspace, |archive| {
+    let (timelines, whole) = ask(workspace, Freshness::Quick, |archive| {
         let mut timelines = chosen(archive, args)?;
         let whole = timelines.len();
         // A regression is found long after its branch has gone, and its mark must still travel.
@@ -61,36 +65,26 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         ui::note(
             "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
         );
-        return Ok(());
+        return present(&Pushed::default(), &[], args);
     }
     let mut bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
     bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
     let pushed = ui::with_progress("Preparing", |progress| {
         tracer_share::push(&remote, &bundles, args.dry_run, progress)
     })?;
-    ui::show(|page| {
-        for bundle in bundles.iter().filter(|bundle| pushed.sent.contains(&bundle.id)) {
-            page.row(
-                &[(BOLD, bundle.id.as_str()), (PLAIN, "  ")],
-                (PLAIN, &one_line(&bundle.task)),
-            );
-        }
-    })?;
-    if args.dry_run {
-        show_edits(&pushed)?;
+    ui::warn_skipped(&pushed.skipped);
+    if pushed.sent.is_empty() && !pushed.skipped.is_empty() && !args.sessions.is_empty() {
+        return Err(failure("nothing was pushed", "see the warnings above"));
     }
-    pushed
-        .skipped
-        .iter()
-        .for_each(|skipped| ui::warn(&format!("skipped {}: {}", skipped.name, skipped.problem)));
+    let sent = bundles.iter().filter(|bundle| pushed.sent.contains(&bundle.id));
+    let named =
+        sent.map(|bundle| Named { session_id: bundle.id.to_string(), task: bundle.task.clone() });
+    present(&pushed, &Vec::from_iter(named), args)?;
     let (verb, prompts) = (
         if args.dry_run { "Would push" } else { "Pushed" },
         if args.with_prompts { "with" } else { "without" },
     );
     match pushed.sent.len() {
-        0 if !pushed.skipped.is_empty() && !args.sessions.is_empty() => {
-            return Err(failure("nothing was pushed", "see the warnings above"));
-        }
         0 => ui::note("The remote is up to date."),
         sent => ui::note(&format!(
             "{verb} {} to {REF}, {prompts} prompts and thoughts.",
@@ -125,24 +119,34 @@ fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline
     ids.iter().filter_map(|id| archive.timeline_of(id).transpose()).collect()
 }
 
-fn show_edits(pushed: &Pushed) -> Result<()> {
-    for (path, bytes) in &pushed.edits {
-        let text = bytes.as_deref().map_or("(removed)\n".into(), String::from_utf8_lossy);
-        ui::raw(&safe(&format!("\n==> {path} <==\n{text}")))?;
+fn present(pushed: &Pushed, named: &[Named], args: &Args) -> Result<()> {
+    let edits = pushed.edits.iter().filter(|_| args.dry_run);
+    let files = edits.map(|(path, bytes)| (path, bytes.as_deref().map(String::from_utf8_lossy)));
+    if args.json {
+        let files = Vec::from_iter(files.map(|(path, text)| json!({ "path": path, "text": text })));
+        let result = json!({ "dry_run": args.dry_run, "sent": pushed.sent, "skipped": pushed.skipped, "files": files });
+        return Ok(ui::json(&result)?);
+    }
+    ui::show(|page| listing::briefly(page, named))?;
+    for (path, text) in files {
+        ui::raw(&safe(&format!("\n==> {path} <==\n{}", text.unwrap_or("(removed)\n".into()))))?;
     }
     Ok(())
 }
 
-fn withdraw(remote: &Remote, args: &Args) -> Result<()> {
-    let parse = |given: &String| {
-        given.parse().map_err(|_| {
-            failure(format!("{given:?} is not a whole session id"), "give its 8 hex digits")
+fn withdraw(workspace: &Workspace, remote: &Remote, args: &Args) -> Result<()> {
+    let find = |given: &String| {
+        given.parse().or_else(|_| {
+            ask(workspace, Freshness::Full, |archive| {
+                Ok(archive.timeline(&archive.select(given)?)?.session.id.parse()?)
+            })
         })
     };
-    let ids: Vec<SessionId> = args.sessions.iter().map(parse).collect::<Result<_>>()?;
+    let ids: Vec<SessionId> = args.sessions.iter().map(find).collect::<Result<_>>()?;
     let pushed = tracer_share::withdraw(remote, &ids, args.dry_run)?;
+    present(&pushed, &[], args)?;
     if args.dry_run {
-        return show_edits(&pushed);
+        return Ok(());
     }
     ui::note(&format!(
         "Withdrew {}. The history of {REF} still has it, and so does whoever pulled it.",

@@ -4,12 +4,12 @@ use anyhow::Result;
 use tracer_insight::audit::Audit;
 use tracer_insight::{Archive, Freshness, Target, Timeline};
 use tracer_render::follow::Follower;
-use tracer_render::{html, mermaid, session};
+use tracer_render::{html, json, mermaid, session};
 use tracer_store::disk::Stamp;
 use tracer_store::text::count;
 use tracer_store::{Store, Workspace};
 
-use super::SessionArgs;
+use crate::question::{SessionArgs, ask};
 use crate::ui;
 
 const POLL: Duration = Duration::from_millis(150);
@@ -17,7 +17,7 @@ const POLL: Duration = Duration::from_millis(150);
 /// Show a session: its steps as a tree, and what the agent really did under each
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tracer render\n  tracer render a1b2 --verbose\n  tracer render --mode mermaid"
+    after_help = "Examples:\n  tracer render\n  tracer render a1b2 --verbose\n  tracer render --format mermaid"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -30,18 +30,21 @@ pub struct Args {
     files_only: bool,
     /// A diagram also goes to diagram.mermaid beside the trace. HTML is one self-contained page,
     /// which has prompts and thoughts only with --verbose
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::Terminal)]
-    mode: Mode,
+    #[arg(long, visible_alias = "mode", value_enum, ignore_case = true, default_value_t = Format::Terminal)]
+    format: Format,
     /// The most steps in a diagram; 0 for all [default: as many as Mermaid takes]
     #[arg(long, value_name = "N")]
     max_nodes: Option<usize>,
     /// Keep printing steps as they come, until the session ends
-    #[arg(long, short, conflicts_with_all = ["files_only", "mode"])]
+    #[arg(long, short, conflicts_with_all = ["files_only", "format"])]
     follow: bool,
+    /// Print JSON
+    #[arg(long, conflicts_with_all = ["files_only", "format", "follow"])]
+    json: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Mode {
+enum Format {
     Terminal,
     Mermaid,
     Html,
@@ -49,19 +52,25 @@ enum Mode {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (target, timeline) = args.session.load(workspace)?;
-    if args.mode == Mode::Mermaid {
-        return diagram(workspace, &timeline, args.max_nodes);
+    let audit = || Audit::new(&timeline, &workspace.settings());
+    match args.format {
+        _ if args.json => Ok(ui::json(&json::session(&timeline, &audit(), true))?),
+        Format::Mermaid => diagram(workspace, &timeline, args.max_nodes),
+        Format::Html => {
+            let surviving =
+                ask(workspace, Freshness::Quick, |archive| archive.surviving(&timeline, None))?;
+            Ok(ui::raw(&html::session_page(&timeline, &audit(), &surviving, args.verbose))?)
+        }
+        Format::Terminal => tree(workspace, &target, timeline, args),
     }
-    if args.mode == Mode::Html {
-        let surviving = super::ask(workspace, |archive| archive.surviving(&timeline, None))?;
-        let audit = Audit::new(&timeline, &workspace.settings());
-        return Ok(ui::raw(&html::session_page(&timeline, &audit, &surviving, args.verbose))?);
-    }
+}
+
+fn tree(workspace: &Workspace, target: &Target, timeline: Timeline, args: &Args) -> Result<()> {
     if args.max_nodes.is_some() {
         ui::warn("--max-nodes limits diagrams only; the tree shows every step");
     }
     if args.follow && timeline.session.header().is_open() {
-        return follow(workspace, &target, timeline, args.verbose);
+        return follow(workspace, target, timeline, args.verbose);
     }
     let options = session::Options { verbose: args.verbose, files_only: args.files_only };
     Ok(ui::show(|page| session::write(page, &timeline, options))?)

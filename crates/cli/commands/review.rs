@@ -1,7 +1,9 @@
 use anyhow::Result;
+use tracer_insight::Freshness;
 use tracer_render::review::{markdown, terminal};
 use tracer_store::Workspace;
 
+use crate::question::ask;
 use crate::{failure, ui};
 
 /// Lay a branch's change out by decision, with what nothing explains first
@@ -29,6 +31,9 @@ pub struct Args {
     /// Check, and let this share of explained lines pass
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_explained: Option<f64>,
+    /// Check, and count lines that are declared only as unexplained
+    #[arg(long)]
+    require_observed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -47,7 +52,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let review = super::ask(workspace, |archive| {
+    let review = ask(workspace, Freshness::Quick, |archive| {
         archive.review(args.range.as_deref(), args.diff || args.format == Format::Html)
     })?;
     let shown = match args.format {
@@ -56,6 +61,10 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         Format::Html => ui::raw(&tracer_render::html::review_page(&review)),
         Format::Markdown => ui::raw(&markdown::comment(&review)),
     };
-    let is_checked = args.check || args.min_explained.is_some();
-    failure::checked(shown, is_checked && review.fails_check(args.min_explained.unwrap_or(100.0)))
+    let is_checked = args.check || args.min_explained.is_some() || args.require_observed;
+    failure::checked(
+        shown,
+        is_checked
+            && review.fails_check(args.min_explained.unwrap_or(100.0), args.require_observed),
+    )
 }

@@ -1,18 +1,19 @@
 use anyhow::Result;
-use tracer_insight::{Archive, Freshness, Removal};
-use tracer_render::page::{BOLD, PLAIN, one_line};
+use serde_json::json;
+use tracer_insight::{Freshness, Removal};
+use tracer_render::listing;
 use tracer_store::text::count;
 use tracer_store::{Timestamp, Workspace, disk};
 
 use crate::failure::failure;
+use crate::question::{SESSION_HELP, ask};
 use crate::ui;
 
 /// Delete sessions, with their journal records
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tracer rm a1b2c3d4\n  tracer rm --older-than 90d --yes")]
 pub struct Args {
-    /// Each an id, a unique prefix, DATE/ID, a path, or "latest"
-    #[arg(
+    #[arg(help = SESSION_HELP,
         value_name = "SESSION",
         required_unless_present = "older_than",
         conflicts_with = "older_than"
@@ -24,10 +25,16 @@ pub struct Args {
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
+    /// Show what would be deleted, and delete nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let removal = Archive::ask(workspace, Freshness::Full, |archive| match args.older_than {
+    let removal = ask(workspace, Freshness::Full, |archive| match args.older_than {
         Some(cutoff) => archive.removal_before(cutoff),
         None => archive.removal_of(
             &args
@@ -37,33 +44,34 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
                 .collect::<Result<Vec<_>, _>>()?,
         ),
     })?;
-    if removal.sessions.is_empty() && removal.records.is_empty() {
+    let (sessions, records) = (&removal.sessions, removal.record_count());
+    let what =
+        format!("{} and {}", count(sessions.len(), "session"), count(records, "journal record"));
+    if !args.json {
+        ui::show(|page| listing::briefly(page, sessions))?;
+    }
+    if sessions.is_empty() && records == 0 {
         ui::note("Nothing is that old.");
-        return Ok(());
+    } else if args.dry_run {
+        ui::note(&format!("Would delete {what}."));
+    } else {
+        confirm(&what, args.yes)?;
+        delete(workspace, &removal)?;
+        ui::note(&format!("Deleted {what}."));
     }
-    ui::show(|page| {
-        removal
-            .sessions
-            .iter()
-            .for_each(|(id, task)| page.row(&[(BOLD, id), (PLAIN, "  ")], (PLAIN, &one_line(task))))
-    })?;
-    let what = format!(
-        "{} and {}",
-        count(removal.sessions.len(), "session"),
-        count(removal.record_count(), "journal record")
-    );
-    match if args.yes { Some(true) } else { ui::confirm(&format!("Delete {what}?")) } {
-        None => {
-            return Err(failure(
-                format!("there is no terminal to ask before deleting {what}"),
-                "pass --yes",
-            ));
-        }
-        Some(false) => return Err(failure("nothing was deleted", "answer y, or pass --yes")),
-        Some(true) => delete(workspace, &removal)?,
+    let result = json!({ "dry_run": args.dry_run, "sessions": sessions, "records": records });
+    Ok(ui::present(args.json, &result, |_| {})?)
+}
+
+fn confirm(what: &str, yes: bool) -> Result<()> {
+    match if yes { Some(true) } else { ui::confirm(&format!("Delete {what}?")) } {
+        None => Err(failure(
+            format!("there is no terminal to ask before deleting {what}"),
+            "pass --yes",
+        )),
+        Some(false) => Err(failure("nothing was deleted", "answer y, or pass --yes")),
+        Some(true) => Ok(()),
     }
-    ui::note(&format!("Deleted {what}."));
-    Ok(())
 }
 
 fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
@@ -71,7 +79,7 @@ fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
     // Records first: after an interruption the session is still listed, and can be deleted again.
     removal.records.iter().try_for_each(|(journal, ids)| store.remove_records(journal, ids))?;
     removal.folders.iter().try_for_each(|folder| store.remove_session(folder))?;
-    let ids = removal.sessions.iter().filter_map(|(id, _)| id.parse().ok());
+    let ids = removal.sessions.iter().filter_map(|session| session.session_id.parse().ok());
     ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;
     // The index holds copies of the text, and a database does not wipe the rows it deletes.
     Ok(disk::remove(&store.cache_folder())?)

@@ -1,9 +1,11 @@
 use anyhow::Result;
+use tracer_insight::Freshness;
 use tracer_insight::search::Query;
 use tracer_store::text::grouped;
 use tracer_store::trace::STEP_TYPES;
 use tracer_store::{Timestamp, Workspace};
 
+use crate::question::ask;
 use crate::{ui, values};
 
 /// Search the tasks, reasons, notes, prompts and paths of all sessions
@@ -50,7 +52,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         limit: (!args.all).then_some(args.limit),
         any_term: false,
     };
-    let results = super::ask_fully(workspace, |archive| archive.search(&query))?;
+    let results = ask(workspace, Freshness::Full, |archive| archive.search(&query))?;
     if args.json {
         return Ok(ui::json(&results)?);
     }

@@ -1,6 +1,8 @@
 use anyhow::Result;
+use tracer_insight::Freshness;
 use tracer_store::{Timestamp, Workspace};
 
+use crate::question::ask;
 use crate::ui;
 
 /// Show which files agents change most, what sessions cost, and which findings precede regressions
@@ -16,10 +18,6 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let stats = super::ask_fully(workspace, |archive| archive.stats(args.since))?;
-    Ok(if args.json {
-        ui::json(&stats)
-    } else {
-        ui::show(|page| tracer_render::stats::write(page, &stats))
-    }?)
+    let stats = ask(workspace, Freshness::Full, |archive| archive.stats(args.since))?;
+    Ok(ui::present(args.json, &stats, |page| tracer_render::stats::write(page, &stats))?)
 }

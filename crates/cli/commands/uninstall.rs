@@ -10,6 +10,9 @@ pub struct Args {
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -18,7 +21,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         plan.apply()?;
     }
     plan.warnings.iter().for_each(|warning| ui::warn(warning));
-    ui::show(|page| plan.describe(page, args.dry_run))?;
+    ui::present(args.json, &plan.to_json(args.dry_run), |page| plan.describe(page, args.dry_run))?;
     if plan.is_empty() {
         ui::note("tracer is not set up here, so there is nothing to undo.");
     } else if workspace.store().days().is_ok_and(|days| !days.is_empty()) {

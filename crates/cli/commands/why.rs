@@ -1,11 +1,11 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
-use tracer_insight::location;
 use tracer_insight::why::Question;
+use tracer_insight::{Freshness, location};
 use tracer_store::{Workspace, limits, text};
 
-use super::ask;
+use crate::question::ask;
 use crate::{ui, values};
 
 /// Show the decision behind a line of code, a file, or the frames of a stack trace
@@ -39,12 +39,13 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         revision: args.rev.clone(),
         without_commits: false,
     };
-    let explanation = ask(workspace, |archive| archive.explain(&question))?;
-    Ok(match question.lines {
-        _ if args.json => ui::json(&explanation),
-        Some(_) => ui::show(|page| tracer_render::why::lines(page, &explanation, args.verbose)),
-        None => ui::show(|page| tracer_render::why::whole_file(page, &explanation, args.verbose)),
-    }?)
+    let explanation = ask(workspace, Freshness::Quick, |archive| archive.explain(&question))?;
+    let write = if question.lines.is_some() {
+        tracer_render::why::lines
+    } else {
+        tracer_render::why::whole_file
+    };
+    Ok(ui::present(args.json, &explanation, |page| write(page, &explanation, args.verbose))?)
 }
 
 fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -55,11 +56,10 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     io::stdin().take(limits::PAYLOAD.max as u64 + 1).read_to_end(&mut bytes)?;
     limits::PAYLOAD.check("the input", bytes.len())?;
     let (input, folder) = (text::decode(&bytes), values::working_folder(workspace));
-    let stack =
-        ask(workspace, |archive| archive.explain_stack(&input, args.rev.as_deref(), &folder))?;
-    Ok(if args.json {
-        ui::json(&stack)
-    } else {
-        ui::show(|page| tracer_render::why::stack(page, &stack, args.verbose))
-    }?)
+    let stack = ask(workspace, Freshness::Quick, |archive| {
+        archive.explain_stack(&input, args.rev.as_deref(), &folder)
+    })?;
+    Ok(ui::present(args.json, &stack, |page| {
+        tracer_render::why::stack(page, &stack, args.verbose)
+    })?)
 }

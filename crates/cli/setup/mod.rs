@@ -1,5 +1,6 @@
 //! Edits an editor's files so that it starts tracer, and edits them back.
 
+mod account;
 mod config;
 pub mod cursor_rules;
 pub mod hooks;

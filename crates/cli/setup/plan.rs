@@ -3,9 +3,6 @@
 use std::fs;
 
 use anyhow::Result;
-use similar::{ChangeTag, TextDiff};
-use tracer_render::Page;
-use tracer_render::page::{BOLD, DIM, GREEN, PLAIN, RED};
 use tracer_store::{Workspace, disk, limits, text};
 
 use super::receipt::Receipt;
@@ -15,15 +12,15 @@ use crate::failure::failure;
 /// A file's bytes, or `None` where there is no file.
 type Contents = Option<Vec<u8>>;
 
-struct Change {
-    name: &'static str,
-    before: Contents,
-    after: Contents,
+pub(super) struct Change {
+    pub name: &'static str,
+    pub before: Contents,
+    pub after: Contents,
 }
 
 pub struct Plan<'a> {
     workspace: &'a Workspace,
-    changes: Vec<Change>,
+    pub(super) changes: Vec<Change>,
     receipt: Receipt,
     pub warnings: Vec<String>,
 }
@@ -179,37 +176,6 @@ impl<'a> Plan<'a> {
                 .skip(1)
                 .filter(|folder| *folder != std::path::Path::new(""));
             folders.for_each(|folder| drop(fs::remove_dir(self.workspace.root().join(folder))));
-        }
-    }
-
-    pub fn describe(&self, page: &mut Page, dry_run: bool) {
-        for Change { name, before, after } in &self.changes {
-            let (done, planned) = match (before, after) {
-                _ if before == after => ("unchanged", "unchanged"),
-                (None, _) => ("created", "would create"),
-                (_, None) => ("removed", "would remove"),
-                _ => ("updated", "would update"),
-            };
-            let verb = if dry_run { format!("{planned:<14}") } else { format!("{done:<11}") };
-            page.line(&[
-                (if before == after { DIM } else { GREEN }, &verb),
-                (if dry_run { BOLD } else { PLAIN }, name),
-            ]);
-            if dry_run {
-                let [before, after] =
-                    [before, after].map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
-                for line in TextDiff::from_lines(&*before, &*after)
-                    .iter_all_changes()
-                    .filter(|line| line.tag() != ChangeTag::Equal)
-                {
-                    let style = if line.tag() == ChangeTag::Insert { GREEN } else { RED };
-                    page.behind(
-                        &[(style, &format!("  {} ", line.tag()))],
-                        "    ",
-                        &[(style, line.value())],
-                    );
-                }
-            }
         }
     }
 }

@@ -64,6 +64,13 @@ impl Summary {
     }
 }
 
+/// Enough of a session for a person to recognise it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Named {
+    pub session_id: String,
+    pub task: String,
+}
+
 /// The outcome, or else `open` or `untraced`.
 pub(crate) fn state(untraced: bool, outcome: Option<&str>, has_ended: bool) -> String {
     match outcome {

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use tracer_store::Timestamp;
 use tracer_store::journal::Action;
 
+use crate::listing::Named;
 use crate::select::Target;
 use crate::{Archive, Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Removal {
-    /// The id and the task of each session.
-    pub sessions: Vec<(String, String)>,
+    pub sessions: Vec<Named>,
     pub folders: Vec<PathBuf>,
     /// The ids of the records in each journal.
     pub records: BTreeMap<PathBuf, HashSet<String>>,
@@ -82,9 +82,10 @@ impl Archive<'_> {
         }
         match self.timeline(target) {
             Ok(timeline) => {
-                removal
-                    .sessions
-                    .push((timeline.session.id.clone(), timeline.session.header().task.clone()));
+                removal.sessions.push(Named {
+                    session_id: timeline.session.id.clone(),
+                    task: timeline.session.header().task.clone(),
+                });
                 for action in timeline.actions {
                     removal
                         .records
@@ -93,9 +94,9 @@ impl Archive<'_> {
                         .insert(action.record.id);
                 }
             }
-            Err(Error::Store(_)) => {
-                removal.sessions.push((self.name_of(target), "(unreadable)".into()))
-            }
+            Err(Error::Store(_)) => removal
+                .sessions
+                .push(Named { session_id: self.name_of(target), task: "(unreadable)".into() }),
             Err(other) => return Err(other),
         }
         Ok(())

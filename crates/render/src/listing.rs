@@ -1,6 +1,6 @@
 //! The table of sessions.
 
-use tracer_insight::listing::Listing;
+use tracer_insight::listing::{Listing, Named};
 use tracer_store::Timestamp;
 use tracer_store::text::{count, grouped};
 
@@ -34,4 +34,11 @@ pub fn remainder(listing: &Listing) -> Option<String> {
             count(listing.total, "session")
         )
     })
+}
+
+/// A line for each session that a command acts on.
+pub fn briefly(page: &mut Page, sessions: &[Named]) {
+    for Named { session_id, task } in sessions {
+        page.row(&[(BOLD, session_id), (PLAIN, "  ")], (PLAIN, &one_line(task)));
+    }
 }

@@ -19,7 +19,7 @@ pub use push::{Pushed, push, withdraw};
 pub const REF: &str = "refs/tracer/sessions";
 
 /// Something that was passed over, and why.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Skipped {
     pub name: String,
     pub problem: String,

@@ -74,9 +74,10 @@ pub struct Review {
 }
 
 impl Review {
-    pub fn fails_check(&self, min_explained: f64) -> bool {
+    pub fn fails_check(&self, min_explained: f64, require_observed: bool) -> bool {
         let Share { changed, observed, declared, .. } = self.share;
-        100.0 * ((observed + declared) as f64) < min_explained * changed as f64
+        let explained = if require_observed { observed } else { observed + declared };
+        100.0 * (explained as f64) < min_explained * changed as f64
             || self.findings.iter().any(|found| found.finding.severity >= Severity::Warning)
     }
 }

@@ -1,0 +1,123 @@
+//! What holds for every command.
+
+use serde_json::{Value, json};
+
+use crate::support::{Chat, Project, assert_has, column};
+
+/// Two sessions on a branch, and a remote. Returns the later session.
+fn project() -> (Project, String) {
+    let project = Project::new();
+    project.at("../remote").git(&["init", "-q", "--bare"]);
+    project.git(&["remote", "add", "origin", "../remote"]);
+    project.commit("base");
+    project.git(&["switch", "-qc", "feature"]);
+    let mut chat = Chat::new(&project);
+    chat.task("Earlier", "a.py", "first_value = 1\n");
+    (project.clone(), chat.task("Later", "b.py", "second_value = 2\n"))
+}
+
+const WITH_A_RESULT: [&[&str]; 14] = [
+    &["init"],
+    &["doctor"],
+    &["ls"],
+    &["render"],
+    &["audit"],
+    &["why", "b.py"],
+    &["search", "later"],
+    &["review"],
+    &["stats"],
+    &["mark", "latest", "--note", "Broke it"],
+    &["push"],
+    &["pull"],
+    &["rm", "latest", "--yes"],
+    &["uninstall"],
+];
+
+#[test]
+fn json_is_one_object_and_never_coloured() {
+    let (project, id) = project();
+    let coloured = project.with("CLICOLOR_FORCE", "1");
+    let [init, _, _, render, _, _, _, _, _, mark, push, pull, rm, uninstall] =
+        WITH_A_RESULT.map(|command| {
+            let answer = coloured.json(command);
+            assert!(answer.is_object(), "{command:?}");
+            answer
+        });
+    assert_eq!(init["files"][0], json!({ "path": ".cursor/mcp.json", "change": "created" }));
+    assert_eq!(column(&render["steps"], "reason"), ["Later"]);
+    assert_eq!((&mark["session_id"], &mark["marks"][0]["note"]), (&json!(id), &json!("Broke it")));
+    assert_eq!((push["sent"].as_array().unwrap().len(), &push["files"]), (2, &json!([])));
+    assert_eq!(pull, json!({ "received": [], "withdrawn": [], "skipped": [] }));
+    assert_eq!(rm["sessions"], json!([{ "session_id": id, "task": "Task Later" }]));
+    assert_eq!(column(&uninstall["files"], "change"), ["removed"; 3]);
+}
+
+#[test]
+fn colour_is_for_terminals_and_those_who_ask() {
+    let [plain, forced, refused] = [project().0, project().0, project().0];
+    let (forced, refused) = (
+        forced.with("CLICOLOR_FORCE", "1"),
+        refused.with("CLICOLOR_FORCE", "1").with("NO_COLOR", "1"),
+    );
+    for command in WITH_A_RESULT {
+        assert_eq!(forced.out(command).contains('\x1b'), command != ["pull"], "{command:?}");
+        for run in [plain.run(command), refused.run(command)] {
+            assert!(!run.err.contains('\x1b') && !run.ok().contains('\x1b'), "{command:?}");
+        }
+    }
+}
+
+#[test]
+fn a_session_is_named_the_same_way_everywhere() {
+    let (project, id) = project();
+    project.out(&["push"]);
+    let file = project.json(&["ls"])["sessions"][0]["file"].as_str().unwrap().to_owned();
+    let dated = file.split('/').skip(2).take(2).collect::<Vec<_>>().join("/");
+    let commands: [&[&str]; 6] = [
+        &["render"],
+        &["audit"],
+        &["mark", "--note", "Broke it"],
+        &["push", "--dry-run"],
+        &["push", "--withdraw", "--dry-run"],
+        &["rm", "--dry-run"],
+    ];
+    for command in commands {
+        for name in [&*id, &id[..6], &id.to_uppercase(), &dated, &file, "latest"] {
+            assert_has(&project.json(&[command, &[name]].concat()).to_string(), &id);
+        }
+        let run = project.run(&[command, &["nonesuch", "--json"]].concat());
+        let message = "error: no session matches \"nonesuch\"\nhint: `tracer ls` lists the 2 sessions in this workspace\n";
+        assert_eq!((run.code, &*run.out, &*run.err), (1, "", message), "{command:?}");
+    }
+    assert_eq!(project.json(&["ls"])["total"], Value::from(2), "a dry run deletes nothing");
+}
+
+#[test]
+fn wrong_usage_exits_2_and_a_wrong_root_1() {
+    let project = Project::new();
+    for command in WITH_A_RESULT {
+        project.run(&[command, &["--nonesuch"]].concat()).fails(2, "error: unexpected argument");
+        project
+            .run(&[command, &["--root", "nonesuch"]].concat())
+            .fails(1, "error: --root names nonesuch");
+    }
+}
+
+#[test]
+fn a_mistake_in_the_settings_is_named_by_every_question() {
+    let (project, _) = project();
+    project.write(".cursor/tracer.json", r#"{"test_command": ["./verify"]}"#);
+    for command in &WITH_A_RESULT[2..10] {
+        assert_has(&project.run(command).err, "\"test_command\" is not a setting");
+    }
+}
+
+#[test]
+fn render_takes_its_format_by_either_name() {
+    let (project, _) = project();
+    let diagram = project.out(&["render", "--format", "mermaid"]);
+    assert!(
+        diagram.starts_with("flowchart")
+            && diagram == project.out(&["render", "--mode", "mermaid"])
+    );
+}
