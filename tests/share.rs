@@ -226,6 +226,17 @@ fn what_is_bad_is_skipped_by_name() {
             record(r#""kind":"trace","session":"a1b2c3d4","call":"end""#),
             "another session",
         ),
+        (
+            "20260509/0000000a/000000000000000a.jsonl",
+            record(r#""kind":"delete","path":"a""#)
+                .replace("2026-05-09T14:32:01Z", "0000-01-01T00:00:00+23:59"),
+            "damaged",
+        ),
+        (
+            "20260509/0000000b/marks",
+            r#"{"v":1,"at":"9999-12-31T23:59:59-23:59","step_id":null,"note":"x"}"#.into(),
+            "damaged",
+        ),
     ];
     bad.iter().for_each(|(path, text, _)| forger.write(path, text));
     forger.write("20260509/a1b2c3d4/143201_t.json", trace("a1b2c3d4", &|_| ()));

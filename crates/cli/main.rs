@@ -6,6 +6,7 @@
 mod client;
 mod commands;
 mod demo;
+mod diff;
 mod doctor;
 mod failure;
 mod question;

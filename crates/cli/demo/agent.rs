@@ -6,11 +6,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
-use similar::{DiffTag, TextDiff};
 use tracer_server::SERVER_NAME;
 
 use super::app;
 use crate::client::Client;
+use crate::diff;
 
 pub struct Agent<'a> {
     folder: &'a Path,
@@ -78,12 +78,8 @@ impl<'a> Agent<'a> {
             app::FILES.iter().find(|file| file.path == path).context("the app has no such file")?;
         let on_disk = self.folder.join(path);
         std::fs::write(&on_disk, file.after)?;
-        let (old, new): (Vec<&str>, Vec<&str>) =
-            (file.before.lines().collect(), file.after.lines().collect());
-        let diff = TextDiff::from_slices(&old, &new);
-        let hunks = diff.ops().iter().filter(|hunk| hunk.tag() != DiffTag::Equal);
-        let edits: Vec<Value> = hunks
-            .map(|hunk| json!({ "old_string": old[hunk.old_range()].join("\n"), "new_string": new[hunk.new_range()].join("\n") }))
+        let edits: Vec<Value> = diff::hunks(file.before, file.after).iter()
+            .map(|hunk| json!({ "old_string": hunk.removed.join("\n"), "new_string": hunk.added.join("\n") }))
             .collect();
         let file_path = on_disk.to_string_lossy();
         self.event("afterFileEdit", json!({ "file_path": file_path, "edits": edits }))?;

@@ -1,12 +1,12 @@
 //! Tells what a plan changes.
 
 use serde_json::{Value, json};
-use similar::{ChangeTag, TextDiff};
 use tracer_render::Page;
 use tracer_render::page::{BOLD, DIM, GREEN, PLAIN, RED};
 use tracer_store::text;
 
 use super::plan::{Change, Plan};
+use crate::diff;
 
 impl Change {
     /// As done, and as planned.
@@ -22,14 +22,12 @@ impl Change {
     fn write_diff(&self, page: &mut Page) {
         let [before, after] = [&self.before, &self.after]
             .map(|bytes| text::decode(bytes.as_deref().unwrap_or_default()));
-        let diff = TextDiff::from_lines(&*before, &*after);
-        for line in diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal) {
-            let style = if line.tag() == ChangeTag::Insert { GREEN } else { RED };
-            page.behind(
-                &[(style, &format!("  {} ", line.tag()))],
-                "    ",
-                &[(style, line.value())],
-            );
+        for hunk in diff::hunks(&before, &after) {
+            for (style, sign, lines) in [(RED, "  - ", hunk.removed), (GREEN, "  + ", hunk.added)] {
+                lines
+                    .iter()
+                    .for_each(|line| page.behind(&[(style, sign)], "    ", &[(style, line)]));
+            }
         }
     }
 }

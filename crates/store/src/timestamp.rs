@@ -1,8 +1,8 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
+use time::{OffsetDateTime, UtcOffset};
 
 /// A moment, in microseconds since 1970. Every spelling of it is in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,9 @@ impl Timestamp {
         let moment = read(text).or_else(|| {
             ["Z", ":00Z", "T00:00:00Z"].iter().find_map(|end| read(&[text, end].concat()))
         })?;
+        // A zone can push a time out of the years that can be written again with four digits.
+        let moment =
+            moment.checked_to_offset(UtcOffset::UTC).filter(|moment| moment.year() >= 0)?;
         i64::try_from(moment.unix_timestamp_nanos() / 1000).ok().map(Self)
     }
 

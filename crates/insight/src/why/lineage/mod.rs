@@ -113,6 +113,7 @@ impl Lineage {
     ) -> Inherited {
         let hunks: Vec<&Hunk> = hunks
             .iter()
+            .filter(|hunk| hunk.at.is_sorted())
             .filter(|hunk| hunk.at.iter().all(|at| added(lines, hunk, *at).is_some()))
             .collect();
         let first_place = |hunk: &Hunk| {
