@@ -164,3 +164,14 @@ fn what_the_shell_may_explain_is_only_info() {
     ];
     cases.into_iter().for_each(|(more, expected)| assert_eq!(findings(&after(more)), [expected]));
 }
+
+#[test]
+fn a_clean_audit_admits_what_the_shell_may_have_done() {
+    let project = Project::new();
+    let mut chat = Chat::new(&project);
+    chat.start("Reword", &[]);
+    chat.shell("git status", true);
+    assert!(!project.out(&["audit"]).contains("unseen"));
+    chat.shell("sed -i s/a/b/ README.md", true);
+    assert_has(&project.out(&["audit"]), "1 shell command may have changed files unseen");
+}

@@ -121,3 +121,18 @@ fn render_takes_its_format_by_either_name() {
             && diagram == project.out(&["render", "--mode", "mermaid"])
     );
 }
+
+#[test]
+fn a_source_file_is_not_taken_for_a_damaged_trace() {
+    let (project, _) = project();
+    for command in [&["render", "a.py"][..], &["mark", "a.py", "--note", "Broke it"]] {
+        project.run(command).fails(1, "no session matches \"a.py\"");
+    }
+}
+
+#[test]
+fn what_needs_git_says_so_in_the_same_words() {
+    for command in ["review", "push", "pull"] {
+        Project::without_git().run(&[command]).fails(1, "this folder is in no git repository");
+    }
+}

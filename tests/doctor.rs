@@ -89,3 +89,14 @@ fn shows_what_was_dropped_even_if_the_store_is_what_failed() {
     assert_has(&report, "move it away");
     assert_has(&report, "1 event not recorded: cannot");
 }
+
+#[test]
+fn a_pull_is_no_sign_that_the_hooks_work() {
+    let author = crate::share::author();
+    crate::review::work(&author);
+    author.out(&["push", "--all"]);
+    let reviewer = crate::share::clone(&author, "reviewer");
+    reviewer.out(&["pull"]);
+    assert!(!reviewer.files_in(".cursor/traces/journal").is_empty());
+    assert_has(&reviewer.run(&["doctor"]).out, "no hook event has arrived yet");
+}

@@ -175,6 +175,7 @@ fn serves_only_files_of_the_work_tree_that_git_does_not_ignore() {
     for path in [".env", "build/out.js", "../home/private.txt"] {
         chat.write(path, "PRIVATE-TEXT\n");
     }
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut paths = vec![
         ".env",
         "build/out.js",

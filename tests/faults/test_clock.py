@@ -74,6 +74,14 @@ class Clock(Scene):
         self.assertEqual(self.ask("ls")["total"], 3)
         self.assert_sound()
 
+    def test_that_was_a_year_ahead_is_not_waited_for(self):
+        self.set_clock("2027-06-01 12:00:00")
+        chat = self.chat()
+        chat.start("Started in the wrong year")
+        self.set_clock("2026-06-01 12:00:00")
+        chat.end()
+        self.assertEqual(self.ask("ls")["sessions"][0]["ended_at"], "2026-06-01T12:00:00Z")
+
     def test_stepping_back_before_a_mark_is_taken_back(self):
         self.set_clock("2026-06-01 12:00:00")
         self.chat().start("Marked")

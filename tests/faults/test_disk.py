@@ -140,7 +140,12 @@ class DeletedStore(Scene):
 
     def test_but_a_session_that_was_removed_stays_removed(self):
         self.tracer("rm", "latest", "--yes")
+        (self.store / ".gitignore").write_text("*\n!marks\n")
         self.assertIn("is not a session", self.refusal(self.first.step, "refused"))
+        shutil.rmtree(self.store)
+        self.assertIn("is not a session", self.refusal(self.first.step, "refused"))
+
+    def test_but_only_for_a_session_that_goes_on(self):
         shutil.rmtree(self.store)
         self.first.start("Second")
         self.assertEqual([session["task"] for session in self.ask("ls")["sessions"]], ["Second"])

@@ -90,9 +90,13 @@ class Kills(Scene):
         dice, calls = random.Random(4), [("start_trace", {"task_description": "Start"})] * 20
         started = [answer["session_id"] for _ in range(100) for answer in self.killed_server(calls, dice.random() / 50)]
         an_hour_ago = time.time() - 3600
+        notes = next(self.store.glob("2*")) / "a1b2c3d4/.notes"
+        notes.parent.mkdir()
+        notes.write_text("A person's")
         for folder in self.store.glob("2*/*"):
             os.utime(folder, (an_hour_ago, an_hour_ago))
         self.chat().start("The next task")
+        self.assertTrue(notes.exists())
         self.assertLessEqual(set(started), {session["session_id"] for session in self.ask("ls")["sessions"]})
         self.assert_sound()
 

@@ -132,3 +132,16 @@ fn a_full_disk_is_refused_and_leaves_the_trace_whole() {
     server.decide(&id, "small");
     assert_eq!(column(&project.trace(&id)["events"], "reason"), ["small"]);
 }
+
+#[test]
+fn a_store_that_its_owner_commits_is_not_hidden_from_git() {
+    for kept in [".gitignore", ".gitkeep"] {
+        let project = Project::new();
+        project.write(&format!(".cursor/traces/{kept}"), "");
+        project.commit("Keep the traces");
+        project.out(&["ls"]);
+        let id = Server::start(&project).begin("t");
+        let status = project.git(&["status", "--porcelain", "-uall"]);
+        assert!(status.contains(&id) && !status.contains(kept), "{status}");
+    }
+}

@@ -2,6 +2,7 @@ mod answers;
 mod history;
 mod lines;
 mod model;
+mod removals;
 mod stack;
 
 use crate::support::Project;

@@ -3,9 +3,7 @@ use clap::CommandFactory;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  tracer completions bash > ~/.local/share/bash-completion/completions/tracer"
-)]
+#[command(after_help = "Example:\n  source <(tracer completions bash)")]
 pub struct Args {
     /// The shell that will read it
     shell: clap_complete::Shell,

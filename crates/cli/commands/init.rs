@@ -59,5 +59,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         {
             page.field("", &format!("  {}. ", number + 1), &[(PLAIN, step)]);
         }
+        if program.is_bare() {
+            page.blank();
+            page.line(&[(PLAIN, "Commit these files, so that your team has the same set-up.")]);
+        }
     })?)
 }

@@ -48,11 +48,15 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if listing.total > 0 {
         ui::show(|page| tracer_render::listing::write(page, &listing))?;
         tracer_render::listing::remainder(&listing).inspect(|remainder| ui::note(remainder));
-    } else if filter.since.is_some() || filter.state.is_some() || filter.file.is_some() {
+    } else if let Some(file) = &filter.file {
+        ui::note(&format!(
+            "No session matches, for the path {file}. `tracer ls --all` lists every one."
+        ));
+    } else if filter.since.is_some() || filter.state.is_some() {
         ui::note("No session matches. `tracer ls --all` lists every one.");
     } else {
         ui::note(
-            "No sessions yet. Run `tracer init`, then give the agent a task that changes\nseveral files. `tracer demo` shows what gets recorded.",
+            "No sessions yet. After `tracer init`, give the agent a task that changes\nseveral files. `tracer demo` shows what gets recorded.",
         );
     }
     Ok(())

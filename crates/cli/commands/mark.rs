@@ -78,6 +78,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         return Err(failure(format!("{} is not marked", name(&step)), hint));
     }
     store.mark(&id, step.clone(), args.note.as_deref(), &workspace.settings().redactor())?;
+    let replaced =
+        standing.iter().find(|mark| mark.step_id == step).and_then(|mark| mark.note.as_ref());
+    if let Some(note) = replaced.filter(|_| !args.remove) {
+        ui::note(&format!("This replaces the note: {}", excerpt(&one_line(note), 200)));
+    }
     let (verb, about) = (
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),
@@ -114,7 +119,7 @@ fn by_line(archive: &Archive, question: &Question) -> tracer_insight::Result<Fou
         .iter()
         .filter(|range| range.evidence == Evidence::Observed)
         .map(|range| &range.decision);
-    let hint = "`tracer why` shows the candidates; mark one as SESSION/STEP";
+    let hint = "`tracer why` shows what is known of it; mark a step as SESSION/STEP";
     let first = observed
         .next()
         .ok_or_else(|| Error::question("no hook saw an agent write that line", hint))?;

@@ -5,7 +5,7 @@ use tracer_insight::audit::Audit;
 use tracer_insight::{Archive, Freshness, Target, Timeline};
 use tracer_render::follow::Follower;
 use tracer_render::{html, json, mermaid, session};
-use tracer_store::disk::Stamp;
+use tracer_store::Stamp;
 use tracer_store::text::count;
 use tracer_store::{Store, Workspace};
 

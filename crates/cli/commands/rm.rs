@@ -1,5 +1,6 @@
 use anyhow::Result;
 use serde_json::json;
+use tracer_git::Git;
 use tracer_insight::{Freshness, Removal};
 use tracer_render::listing;
 use tracer_store::text::count;
@@ -10,6 +11,8 @@ use crate::question::{SESSION_HELP, ask};
 use crate::ui;
 
 /// Delete sessions, with their journal records
+///
+/// A copy that was pushed stays on the remote, until `tracer push --withdraw`.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tracer rm a1b2c3d4\n  tracer rm --older-than 90d --yes")]
 pub struct Args {
@@ -58,6 +61,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         confirm(&what, args.yes)?;
         delete(workspace, &removal)?;
         ui::note(&format!("Deleted {what}."));
+        if Git::at(workspace.root()).remotes().is_ok_and(|remotes| !remotes.is_empty()) {
+            ui::note("A copy that was pushed stays; `tracer push --withdraw ID` takes it back.");
+        }
     }
     let result = json!({ "dry_run": args.dry_run, "sessions": sessions, "records": records });
     Ok(ui::present(args.json, &result, |_| {})?)

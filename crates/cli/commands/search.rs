@@ -8,7 +8,7 @@ use tracer_store::{Timestamp, Workspace};
 use crate::question::ask;
 use crate::{ui, values};
 
-/// Search the tasks, reasons, notes, prompts and paths of all sessions
+/// Search the tasks, steps and prompts of all sessions
 ///
 /// Every word must occur, in any case and with any accents. Punctuation is just text.
 #[derive(clap::Args)]
@@ -57,7 +57,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         return Ok(ui::json(&results)?);
     }
     ui::show(|page| tracer_render::search::write(page, &results))?;
-    if results.total == 0 {
+    if let Some(file) = query.file.as_ref().filter(|_| results.total == 0) {
+        ui::note(&format!(
+            "No match in the sessions about {file}. Check that path, or try fewer words."
+        ));
+    } else if results.total == 0 {
         ui::note("No match. Every word must occur in one task, step or prompt, so try fewer.");
     } else if results.matches.len() < results.total {
         ui::note(&format!(

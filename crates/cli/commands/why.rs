@@ -15,6 +15,7 @@ use crate::{ui, values};
 )]
 pub struct Args {
     /// PATH, PATH:LINE or PATH:FROM-TO, or - to read a stack trace or compiler output from stdin
+    #[arg(value_name = "PATH[:LINE] | -")]
     location: String,
     /// Ask about the file as it is in this commit
     #[arg(long, value_name = "REV")]

@@ -1,9 +1,9 @@
 //! tracer's own side: its settings, its store, and what the hooks have brought.
 
 use tracer_insight::{Archive, Freshness};
-use tracer_store::disk::Stamp;
+use tracer_store::Stamp;
 use tracer_store::text::count;
-use tracer_store::{Settings, Store, Timestamp, Workspace, recording_disabled};
+use tracer_store::{Settings, Store, Timestamp, Workspace, journal, recording_disabled};
 
 use super::Check;
 
@@ -66,7 +66,8 @@ fn when(at: Timestamp) -> String {
 }
 
 fn last_event(store: &Store) -> Check {
-    let journals = store.journal_files().unwrap_or_default();
+    let mut journals = store.journal_files().unwrap_or_default();
+    journals.retain(|file| !journal::was_pulled(file));
     match journals.iter().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.modified).max() {
         Some(at) => Check::ok("events", format!("the last hook event arrived {}", when(at))),
         None => Check::warning(

@@ -21,6 +21,19 @@ impl Error {
         }
     }
 
+    /// For the first call of git in a command that needs a repository.
+    pub fn outside_git(error: tracer_git::Error) -> Self {
+        match error {
+            tracer_git::Error::Failed { message, .. } if !message.contains("dubious ownership") => {
+                Self::question(
+                    "this folder is in no git repository",
+                    "run this command in one, or pass --root",
+                )
+            }
+            other => other.into(),
+        }
+    }
+
     /// The next move for whoever got this error.
     pub fn hint(&self) -> Option<&str> {
         match self {

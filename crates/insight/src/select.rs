@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tracer_store::trace::Trace;
 use tracer_store::{Store, journal, paths, text};
 
 use crate::{Archive, Error, Result};
@@ -30,8 +31,7 @@ impl Archive<'_> {
             let sql = "SELECT source FROM sessions ORDER BY started DESC, source DESC LIMIT 1";
             let latest = self.column::<String>(sql, [])?.pop();
             let damaged = self.damaged_traces()?.pop();
-            let hint =
-                "run `tracer init`, then give the agent a task; `tracer demo` shows an example";
+            let hint = "after `tracer init`, give the agent a task; `tracer demo` shows an example";
             let source = latest
                 .or(damaged)
                 .ok_or_else(|| Error::question("no session is recorded here yet", hint))?;
@@ -109,7 +109,13 @@ impl Archive<'_> {
         let store = dunce::canonicalize(self.workspace.store().folder()).ok();
         match store.and_then(|store| Some(paths::tidy(path.strip_prefix(store).ok()?.to_str()?))) {
             Some(source) => source.contains('/').then(|| self.target(&source)),
-            None => Some(Target::Traced(path)),
+            None => {
+                // A source file that was named by mistake is no damaged trace.
+                let is_meant = path.is_dir()
+                    || path.extension().is_some_and(|end| end == "json")
+                    || Trace::read(&path).is_ok();
+                is_meant.then_some(Target::Traced(path))
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 use tracer_store::Timestamp;
+use tracer_store::marks::Mark;
 use tracer_store::trace::Touch;
 
 use crate::audit::Audit;
@@ -51,6 +52,13 @@ pub struct KindCount {
     pub unmarked: usize,
 }
 
+#[derive(Debug, Serialize)]
+pub struct SessionMark {
+    pub session_id: String,
+    #[serde(flatten)]
+    pub mark: Mark,
+}
+
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
     pub sessions: usize,
@@ -59,6 +67,8 @@ pub struct Stats {
     pub marked: usize,
     pub unmarked: usize,
     pub too_few_to_compare: bool,
+    /// The latest first.
+    pub marks: Vec<SessionMark>,
     pub files: Vec<FileCount>,
     pub changed_together: Vec<PairCount>,
     pub by_model: Vec<Group>,
@@ -104,6 +114,10 @@ impl Tally {
         self.stats.sessions += 1;
         self.stats.observed += usize::from(timeline.is_observed());
         self.stats.marked += usize::from(is_marked);
+        let marks = session.marks.iter().cloned();
+        self.stats
+            .marks
+            .extend(marks.map(|mark| SessionMark { session_id: session.id.clone(), mark }));
 
         let mut files = Vec::new();
         for (path, history) in timeline.files() {
@@ -151,7 +165,8 @@ impl Tally {
         }
     }
 
-    fn finish(self) -> Stats {
+    fn finish(mut self) -> Stats {
+        self.stats.marks.sort_by_key(|marked| Reverse(marked.mark.at));
         let mut names = vec![""; self.numbers.len()];
         self.numbers.iter().for_each(|(name, number)| names[*number] = name);
         let mut files: Vec<_> = self

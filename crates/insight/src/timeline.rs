@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use tracer_store::disk::Stamp;
+use tracer_store::Stamp;
 use tracer_store::journal::{Action, Record};
 use tracer_store::trace::Touch;
 use tracer_store::{Store, Timestamp};

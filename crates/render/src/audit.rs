@@ -43,6 +43,10 @@ pub fn write(page: &mut Page, audit: &Audit) {
             (PLAIN, " What the agent declared agrees with what the hooks saw."),
         ]);
     }
+    if audit.unseen_writers > 0 {
+        let commands = count(audit.unseen_writers, "shell command");
+        page.line(&[(DIM, &format!("{commands} may have changed files unseen. `tracer review` shows what has no record."))]);
+    }
     if !audit.observed {
         let text = "Nothing was observed: no hook saw this session, so its account could not be checked against what it did.";
         page.line(&[(YELLOW, text), (DIM, " `tracer doctor` checks the hooks.")]);

@@ -6,6 +6,7 @@ use tracer_store::text::{count, grouped};
 use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 
 const BAR_COLUMNS: usize = 12;
+const MARKS_SHOWN: usize = 10;
 const WEEKS_SHOWN: usize = 12;
 
 /// Each row is a count, a name, and what else there is to say.
@@ -26,9 +27,16 @@ fn group(group: &Group) -> (usize, String, String) {
     let mut facts: Vec<String> =
         group.outcomes.iter().map(|(outcome, number)| format!("{number} {outcome}")).collect();
     facts.extend(group.tokens.map(|tokens| {
-        format!("{} tokens in {} ({} measured)", grouped(tokens), group.with_tokens, group.measured)
+        format!(
+            "{} tokens over {} ({} measured)",
+            grouped(tokens),
+            count(group.with_tokens, "session"),
+            group.measured
+        )
     }));
-    facts.extend(group.cost_usd.map(|cost| format!("${cost:.2} in {}", group.with_cost)));
+    facts.extend(
+        group.cost_usd.map(|cost| format!("${cost:.2} over {}", count(group.with_cost, "session"))),
+    );
     (group.sessions, group.name.clone(), format!(": {}", facts.join(", ")))
 }
 
@@ -37,6 +45,17 @@ pub fn write(page: &mut Page, stats: &Stats) {
         (BOLD, &count(stats.sessions, "session")),
         (PLAIN, &format!(": {} seen by hooks, {} marked", stats.observed, stats.marked)),
     ]);
+    if !stats.marks.is_empty() {
+        page.blank();
+        page.line(&[(BOLD, "The latest regressions")]);
+    }
+    for marked in stats.marks.iter().take(MARKS_SHOWN) {
+        page.field(
+            "  ",
+            &format!("{}  ", marked.session_id),
+            &[(PLAIN, &crate::marks::sentence(&marked.mark))],
+        );
+    }
     chart(
         page,
         "Files changed by the most sessions",

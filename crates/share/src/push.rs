@@ -57,7 +57,10 @@ pub fn withdraw(remote: &Remote, ids: &[SessionId], dry_run: bool) -> Result<Pus
         for id in ids {
             let found = tree.iter().find(|(folder, _)| paths::file_name(folder) == id.as_str());
             let (folder, files) = found.ok_or_else(|| {
-                Error::question(format!("{} has no session {id}", remote.name), "give its whole id")
+                Error::question(
+                    format!("{} has no session {id}", remote.name),
+                    "only a session that was pushed can be withdrawn",
+                )
             })?;
             let marker = format!("{folder}/{WITHDRAWN}");
             if files.iter().any(|file| file.path != marker) {

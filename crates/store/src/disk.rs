@@ -1,14 +1,14 @@
 //! Reading and writing whole files without ever leaving half of one.
 
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, File, Metadata, OpenOptions};
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::limits::Limit;
 use crate::paths::Platform;
-use crate::{Error, Result, Timestamp};
+use crate::{Error, Result};
 
 /// Reads a regular file of bounded size. A pipe or a device is refused, as reading it may never end.
 pub fn read(path: &Path, limit: &Limit) -> Result<Vec<u8>> {
@@ -131,22 +131,24 @@ pub fn create_folder(path: &Path) -> Result<()> {
 /// Makes a folder that git ignores. One that holds something is left alone: its owner may commit
 /// it. An empty one may be what a kill or a full disk left of an earlier try.
 pub fn create_ignored_folder(path: &Path) -> Result<()> {
-    let ignore = path.join(".gitignore");
-    if fs::metadata(&ignore).is_ok_and(|ignore| ignore.len() > 0) {
+    let (ignore, unfinished) = (path.join(".gitignore"), path.join(".gitignore.tmp"));
+    if ignore.exists() {
         return Ok(());
     }
     create_folder(path)?;
-    let is_visible = |entry: fs::DirEntry| !is_hidden(&entry.file_name());
-    if fs::read_dir(path).map_err(Error::io("list", path))?.flatten().any(is_visible) {
+    if fs::read_dir(path)
+        .map_err(Error::io("list", path))?
+        .flatten()
+        .any(|entry| entry.path() != unfinished)
+    {
         return Ok(());
     }
-    // Not truncated, since another process may just have written the same bytes.
-    let file = OpenOptions::new().write(true).create(true).truncate(false).open(&ignore);
-    file.and_then(|mut file| file.write_all(b"*\n")).map_err(Error::io("write", &ignore))
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
+    // There is no lock. Whoever comes at the same moment writes the same bytes, and truncates nothing.
+    let file = OpenOptions::new().write(true).create(true).truncate(false).open(&unfinished);
+    let written = file
+        .and_then(|mut file| file.write_all(b"*\n"))
+        .and_then(|()| fs::rename(&unfinished, &ignore));
+    if ignore.exists() { Ok(()) } else { written.map_err(Error::io("write", &ignore)) }
 }
 
 /// The entries of a folder that are not hidden, sorted by name. A missing folder has none.
@@ -160,7 +162,7 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
         other => other.map_err(Error::io("list", folder))?,
     };
     let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
-    names.retain(|name| !is_hidden(name));
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
     names.sort();
     Ok(names.into_iter().map(|name| folder.join(name)).collect())
 }
@@ -171,38 +173,6 @@ pub fn remove(path: &Path) -> Result<()> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other.map_err(Error::io("remove", path)),
     }
-}
-
-/// Changes whenever a file is written or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
-    pub modified: Timestamp,
-    size: u64,
-    inode: u64,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        let metadata = fs::metadata(path).ok()?;
-        let modified = metadata.modified().map(Timestamp::from).unwrap_or_default();
-        Some(Self { modified, size: metadata.len(), inode: inode(&metadata) })
-    }
-
-    pub fn digest(self) -> i64 {
-        let parts =
-            [self.modified.0.to_le_bytes(), self.size.to_le_bytes(), self.inode.to_le_bytes()];
-        crate::stable_hash(&[parts.as_flattened()]).cast_signed()
-    }
-}
-
-#[cfg(unix)]
-fn inode(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(metadata)
-}
-
-#[cfg(not(unix))]
-fn inode(_: &Metadata) -> u64 {
-    0
 }
 
 #[cfg(test)]

@@ -87,12 +87,13 @@ impl Document {
         self.tail.last_id.as_ref()
     }
 
-    /// The time, but never before the session's latest, whatever has happened to the clock.
+    /// The time, or the session's latest if the clock has stepped back.
     pub(crate) fn now(&self) -> Timestamp {
-        let started = self.header.get("started_at").and_then(Value::as_str);
+        let (now, started) =
+            (Timestamp::now(), self.header.get("started_us").and_then(Value::as_i64));
         let earlier =
-            started.into_iter().chain([&*self.tail.last_time]).filter_map(Timestamp::parse);
-        earlier.fold(Timestamp::now(), Timestamp::max)
+            started.map(Timestamp).into_iter().chain(Timestamp::parse(&self.tail.last_time));
+        earlier.filter(|at| at.is_ahead_of(now)).fold(now, Timestamp::max)
     }
 
     pub(crate) fn savepoint(&self) -> Savepoint {

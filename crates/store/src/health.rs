@@ -35,8 +35,11 @@ impl Store {
     }
 
     pub fn count_dropped(&self, cause: &str) {
-        let _ = self.create();
-        let _ = self.tally_files().find(|file| add_to(file, cause).is_ok());
+        // A file in a store that is only half made would keep it from ever being ignored.
+        let _ = self
+            .tally_files()
+            .skip(self.create().is_err().into())
+            .find(|file| add_to(file, cause).is_ok());
     }
 
     pub fn dropped(&self) -> Tally {

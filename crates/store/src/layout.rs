@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::disk::Stamp;
 use crate::lock::Lock;
+use crate::stamp::{Birth, Stamp};
 use crate::{Error, Result, SessionId, Timestamp, disk, paths};
 
 /// Long enough for a busy neighbour, and well inside an editor's time-out for a tool call.
@@ -38,8 +38,8 @@ impl Store {
     }
 
     /// Differs once the store has been deleted and made again.
-    pub(crate) fn birth(&self) -> Option<Stamp> {
-        Stamp::of(&self.folder.join(".gitignore"))
+    pub(crate) fn birth(&self) -> Option<Birth> {
+        Birth::of(&self.folder)
     }
 
     /// Whether a stored path is one of tracer's own records.
@@ -96,14 +96,27 @@ impl Store {
     pub(crate) fn sweep_failed_starts(&self) {
         const LONGER_THAN_ANY_START: Duration = Duration::from_secs(600);
         let cutoff = Timestamp::now().before(LONGER_THAN_ANY_START);
-        let is_failed = |folder: &PathBuf| {
-            folder.is_dir()
-                && disk::children(folder).is_ok_and(|files| files.is_empty())
+        let is_leftover = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with('.') && name.ends_with(".json.tmp")
+        };
+        let is_old_session = |folder: &PathBuf| {
+            folder.file_name().and_then(|name| name.to_str()?.parse::<SessionId>().ok()).is_some()
                 && Stamp::of(folder).is_some_and(|stamp| stamp.modified < cutoff)
         };
         let days = self.days().unwrap_or_default().into_iter().rev().take(2);
-        let folders = days.flat_map(|day| disk::children(&day).unwrap_or_default());
-        folders.filter(is_failed).for_each(|folder| drop(disk::remove(&folder)));
+        for folder in
+            days.flat_map(|day| disk::children(&day).unwrap_or_default()).filter(is_old_session)
+        {
+            let Ok(entries) = fs::read_dir(&folder) else { continue };
+            let files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+            if files.iter().all(is_leftover) {
+                let _ = files
+                    .iter()
+                    .try_for_each(fs::remove_file)
+                    .and_then(|()| fs::remove_dir(&folder));
+            }
+        }
     }
 
     /// Holds the disposable index, and nothing that cannot be rebuilt.

@@ -17,7 +17,9 @@ pub fn tidy(spelling: &str) -> String {
 }
 
 fn tidy_on(platform: Platform, spelling: &str) -> String {
-    let path = spelling.strip_prefix("file://").map_or_else(|| spelling.to_owned(), path_in_url);
+    let path = spelling
+        .strip_prefix("file://")
+        .map_or_else(|| spelling.to_owned(), |url| path_in_url(platform, url));
     let path = path.replace('\\', "/");
     let path = path.strip_prefix("//?/UNC/").map_or(path.clone(), |share| format!("//{share}"));
     let path = path.strip_prefix("//?/").unwrap_or(&path);
@@ -45,14 +47,15 @@ fn tidy_on(platform: Platform, spelling: &str) -> String {
     }
 }
 
-/// `url` is what follows `file://`. A host in it names a network share.
-fn path_in_url(url: &str) -> String {
+/// `url` is what follows `file://`. On Windows, a host in it names a network share.
+fn path_in_url(platform: Platform, url: &str) -> String {
     let path = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
     match path.strip_prefix("localhost").filter(|rest| rest.starts_with('/')).unwrap_or(&path) {
         local if local.starts_with(['/', '.']) || has_drive(&local.replace('\\', "/")) => {
             local.into()
         }
-        shared => format!("//{shared}"),
+        shared if platform == Platform::Windows => format!("//{shared}"),
+        relative => relative.into(),
     }
 }
 
@@ -132,6 +135,7 @@ mod tests {
                 "{spelling}"
             );
         }
+        assert_eq!(tidy_on(Platform::Unix, "file://src/a.rs"), "src/a.rs");
         assert_eq!(tidy_on(Platform::Unix, "//srv/app"), "/srv/app");
         assert_eq!(tidy_on(Platform::Unix, "file://localhost/srv/app"), "/srv/app");
         assert_eq!(tidy_on(Platform::Windows, r"file://C:\app"), "c:/app");

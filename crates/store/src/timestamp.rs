@@ -68,6 +68,12 @@ impl Timestamp {
         Self(self.0.saturating_add(micros(span)))
     }
 
+    /// Whether the clock has stepped back from here to `now`. One that was over a day ahead was
+    /// simply wrong, and nothing should be held to it.
+    pub(crate) fn is_ahead_of(self, now: Self) -> bool {
+        self > now && self.since(now) < Duration::from_secs(24 * 3600)
+    }
+
     /// How long after `earlier` this is; zero where a clock stepped back.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))

@@ -26,6 +26,11 @@ pub(super) fn findings(timeline: &Timeline, settings: &Settings, is_running: boo
     findings
 }
 
+pub(crate) fn unseen_writers(timeline: &Timeline, settings: &Settings) -> usize {
+    let run = timeline.actions.iter().filter_map(shell);
+    run.filter(|(command, _)| commands::may_write(command, &settings.test_commands)).count()
+}
+
 fn softened(is_excused: bool) -> Severity {
     if is_excused { Severity::Info } else { Severity::Warning }
 }

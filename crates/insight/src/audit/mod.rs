@@ -56,6 +56,8 @@ pub struct Audit {
     pub task: String,
     /// Whether any hook saw the session. If not, the findings rest on its own account alone.
     pub observed: bool,
+    /// How many shell commands may have changed files. No hook sees such a change.
+    pub unseen_writers: usize,
     /// The most severe first.
     pub findings: Vec<Finding>,
 }
@@ -73,6 +75,7 @@ impl Audit {
             session_id: session.id.clone(),
             task: session.header().task.clone(),
             observed: timeline.is_observed(),
+            unseen_writers: conduct::unseen_writers(timeline, settings),
             findings,
         }
     }

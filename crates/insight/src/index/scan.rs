@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Transaction, TransactionBehavior};
-use tracer_store::disk::{self, Stamp};
+use tracer_store::{Stamp, disk};
 use tracer_store::{Store, Timestamp};
 
 use crate::{Archive, Result};

@@ -47,13 +47,7 @@ impl Branch {
             Some((base, head)) => (Some(base), Some(if head.is_empty() { "HEAD" } else { head })),
             None => (range, None),
         };
-        let branches = git.branches().map_err(|error| match error {
-            tracer_git::Error::Failed { .. } => Error::question(
-                "this folder is in no git repository",
-                "a review compares commits; run it in one",
-            ),
-            missing => missing.into(),
-        })?;
+        let branches = git.branches().map_err(Error::outside_git)?;
         let refused = |problem: String, hint: &str| match git.is_shallow() {
             true => Error::question(format!("{problem}, and this clone is shallow"), UNSHALLOW),
             false => Error::question(problem, hint),

@@ -110,6 +110,7 @@ impl<'a> Causes<'a> {
             commit: self.branch.head.as_deref(),
             later: Some(&self.later),
             repository: Some(&mut self.repository),
+            with_gaps: false,
         };
         self.archive.attribute_as(&mut subject, former, &|| &no_blame)
     }

@@ -8,6 +8,7 @@ pub(crate) mod likeness;
 mod lineage;
 mod ranges;
 pub(crate) mod reflow;
+mod removals;
 mod renames;
 pub(crate) mod repository;
 mod respacing;
@@ -85,12 +86,31 @@ pub struct Range {
     pub commit: Option<Commit>,
 }
 
+/// A place where a hook saw an edit take lines out, and put none in.
+#[derive(Clone, Debug, Serialize)]
+pub struct RemovedLines {
+    /// The line that now follows them.
+    pub line: usize,
+    /// Blank lines are not counted.
+    pub count: usize,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+/// Whether lines that are missing before `line` may bear on the `asked` ones.
+fn is_near(line: usize, asked: &RangeInclusive<usize>) -> bool {
+    const LINES_ABOVE: usize = 10;
+    (asked.start().saturating_sub(LINES_ABOVE)..=asked.end() + 1).contains(&line)
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
     pub path: String,
     /// The commit that was asked about; null for the work tree.
     pub revision: Option<String>,
     pub ranges: Vec<Range>,
+    /// Those in the lines that were asked about, or shortly above them.
+    pub removals: Vec<RemovedLines>,
     /// The steps that list the file while no hook saw their lines, the latest first.
     pub candidates: Vec<Arc<Decision>>,
     /// Whether git knows the file.
@@ -170,14 +190,24 @@ impl Archive<'_> {
             commit: commit.as_deref(),
             later: None,
             repository: repository.as_mut(),
+            with_gaps: !question.without_commits,
         };
         let attribution = self.attribute(subject, &blame)?;
         let tracked = blamed.is_some();
         let has_unknown = asked.clone().any(|line| attribution.writers[line - 1].is_none());
         let candidates =
             if has_unknown { self.candidates(&attribution.names)? } else { Vec::new() };
+        let removals = self.removals(&asked, &attribution)?;
         let ranges = self.ranges(asked, &attribution, &candidates, blame())?;
-        Ok(Explanation { path: path.clone(), revision: commit, ranges, candidates, tracked, lines })
+        Ok(Explanation {
+            path: path.clone(),
+            revision: commit,
+            ranges,
+            removals,
+            candidates,
+            tracked,
+            lines,
+        })
     }
 
     fn read_source(

@@ -8,7 +8,7 @@ use tracer_git::Blame;
 use tracer_store::Timestamp;
 
 use super::history::Attribution;
-use super::{Commit, Decision, Evidence, Range};
+use super::{Commit, Decision, Evidence, Range, RemovedLines, is_near};
 use crate::{Archive, Result};
 
 const MAX_CANDIDATES: usize = 50;
@@ -100,6 +100,20 @@ impl Archive<'_> {
             });
         }
         Ok(ranges)
+    }
+
+    pub(super) fn removals(
+        &self,
+        asked: &RangeInclusive<usize>,
+        attribution: &Attribution,
+    ) -> Result<Vec<RemovedLines>> {
+        let near = attribution.gaps.iter().filter(|gap| is_near(gap.line + 1, asked));
+        near.map(|gap| {
+            let decision =
+                self.decision_of(&attribution.changes[gap.change], &attribution.names)?;
+            Ok(RemovedLines { line: gap.line + 1, count: gap.count, decision })
+        })
+        .collect()
     }
 
     pub(super) fn add_findings(&self, ranges: &mut [Range], path: &str) -> Result<()> {

@@ -65,6 +65,7 @@ impl Archive<'_> {
                 commit: Some(commit),
                 later: Some(&later),
                 repository: Some(&mut repository),
+                with_gaps: false,
             };
             let attribution = self.attribute_as(&mut subject, BTreeSet::new(), &|| &no_blame)?;
             let mut by_step: BTreeMap<(&str, Option<usize>), Contribution> = BTreeMap::new();

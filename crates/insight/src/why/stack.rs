@@ -7,7 +7,7 @@ use tracer_git::Git;
 use tracer_store::disk;
 
 use super::frames::{Files, Match};
-use super::{Explanation, Question, Range};
+use super::{Explanation, Question, Range, RemovedLines, is_near};
 use crate::{Archive, Error, Result};
 
 const MAX_FRAMES: usize = 200;
@@ -25,6 +25,7 @@ pub struct Frame {
     /// Why the frame is not explained. `ranges` is empty then.
     pub problem: Option<String>,
     pub ranges: Vec<Range>,
+    pub removals: Vec<RemovedLines>,
     pub tracked: bool,
 }
 
@@ -82,11 +83,11 @@ impl Archive<'_> {
                 }
                 _ => None,
             };
-            let all = answer
-                .ok()
-                .filter(|_| problem.is_none())
-                .into_iter()
-                .flat_map(|answer| &answer.ranges);
+            let usable = answer.ok().filter(|_| problem.is_none());
+            let removals = usable.into_iter().flat_map(|answer| &answer.removals);
+            let removals =
+                removals.filter(|removal| is_near(removal.line, &(line..=line))).cloned().collect();
+            let all = usable.into_iter().flat_map(|answer| &answer.ranges);
             let own = all.filter(|range| (range.start..=range.end).contains(&line));
             let mut ranges: Vec<Range> =
                 own.map(|range| Range { start: line, end: line, ..range.clone() }).collect();
@@ -103,6 +104,7 @@ impl Archive<'_> {
                 code,
                 problem,
                 ranges,
+                removals,
                 tracked,
             });
         }

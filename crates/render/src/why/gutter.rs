@@ -63,6 +63,7 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
             (None, None) => page.field("     ", "", &[(RED, "Undeclared.")]),
         }
     }
+    story::removals(page, "", &explanation.removals);
     if !explanation.candidates.is_empty() {
         let text = "declared: these steps list the file, and no hook saw which lines they changed. That is file-level evidence only.";
         page.field("", "?    ", &[(YELLOW, text)]);

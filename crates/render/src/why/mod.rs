@@ -34,6 +34,7 @@ pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
         page.blank();
         teller.tell(page, range, explanation.tracked);
     }
+    story::removals(page, "  ", &explanation.removals);
 }
 
 fn at_revision(explanation: &Explanation) -> String {
@@ -82,6 +83,7 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
                 _ => teller.tell(page, range, frame.tracked),
             }
         }
+        story::removals(page, "  ", &frame.removals);
         page.blank();
     }
     let written = stack
@@ -95,10 +97,14 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
     } else {
         String::new()
     };
+    let removed = match stack.frames.iter().filter(|frame| !frame.removals.is_empty()).count() {
+        0 => String::new(),
+        frames => format!(", and to remove lines near {frames}"),
+    };
     page.line(&[(
         PLAIN,
         &format!(
-            "An agent was seen to write {written} of the {} in this project.{more}",
+            "An agent was seen to write {written} of the {} in this project{removed}.{more}",
             count(stack.frames.len(), "frame")
         ),
     )]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracer_insight::why::{ChainStep, Decision, Evidence, Range};
+use tracer_insight::why::{ChainStep, Decision, Evidence, Range, RemovedLines};
 use tracer_store::text::{count, excerpt};
 
 use super::short_id;
@@ -44,6 +44,15 @@ pub(super) fn commit(range: &Range, tracked: bool) -> String {
         ),
         None if tracked => "not committed yet".into(),
         None => "not in git".into(),
+    }
+}
+
+pub(super) fn removals(page: &mut Page, margin: &str, removals: &[RemovedLines]) {
+    for RemovedLines { line, count: lines, decision } in removals {
+        let what = format!("{} before line {line}, by {}: ", count(*lines, "line"), name(decision));
+        let reason = decision.reason.as_deref().unwrap_or("undeclared");
+        page.field(margin, "removed: ", &[(YELLOW, &what), (PLAIN, reason.trim())]);
+        crate::marks::write(page, margin, &decision.marks);
     }
 }
 

@@ -2,7 +2,7 @@
 //! again for every config file that registers the hook.
 //!
 //! The latest deliveries are remembered as hashes in a small file of fixed size, so that the check
-//! costs the same however long the journals are.
+//! costs the same however long the journals are. Their times also show a clock that steps back.
 
 use std::fs::File;
 use std::io::{Read, Seek, Write};
@@ -17,8 +17,6 @@ const COPY_WINDOW: Duration = Duration::from_secs(5);
 /// Other people's hooks run between an action's two events.
 const TWIN_WINDOW: Duration = Duration::from_secs(120);
 
-/// A clock that was further ahead than this was wrong, and is not waited for.
-const LONGEST_STEP_BACK: Duration = Duration::from_secs(24 * 3600);
 /// The subject of the entry that only holds the latest time given out.
 const NO_SUBJECT: u64 = 0;
 
@@ -127,10 +125,10 @@ impl Recent {
         verdict
     }
 
-    /// `None` unless the clock has stepped back behind an earlier delivery.
-    pub(super) fn time_after_all(&mut self, now: Timestamp) -> Option<Timestamp> {
+    /// Gives out a time after every earlier delivery, if the clock has stepped back behind one.
+    pub(super) fn take_sorting_time(&mut self, now: Timestamp) -> Option<Timestamp> {
         let times = self.0.iter().map(|seen| seen.at);
-        let latest = times.filter(|at| *at > now && at.since(now) < LONGEST_STEP_BACK).max()?;
+        let latest = times.filter(|at| at.is_ahead_of(now)).max()?;
         let at = latest.after(Duration::from_micros(1));
         self.0.retain(|seen| seen.subject != NO_SUBJECT);
         self.0.push(Seen { subject: NO_SUBJECT, at, ..Seen::default() });

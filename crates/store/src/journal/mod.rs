@@ -27,6 +27,11 @@ pub fn untraced_id(journal_file: &Path) -> String {
     journal_file.file_stem().unwrap_or_default().to_string_lossy().chars().take(8).collect()
 }
 
+/// A pulled journal is named after its conversation and its session.
+pub fn was_pulled(journal_file: &Path) -> bool {
+    journal_file.file_stem().is_some_and(|name| name.as_encoded_bytes().contains(&b'-'))
+}
+
 impl Store {
     pub fn journal_folder(&self) -> PathBuf {
         self.folder().join(Self::JOURNALS)

@@ -45,7 +45,7 @@ impl Store {
         let mut recent = lock.as_mut().map(|lock| Recent::read(&mut lock.file)).unwrap_or_default();
         let verdict = recent.judge(name, delivery, at);
         if let Verdict::New(id) | Verdict::Better(id) = verdict {
-            let sorts_at = recent.time_after_all(at);
+            let sorts_at = recent.take_sorting_time(at);
             let record =
                 Record { v: FORMAT, at, sorts_at, id: format!("{id:016x}"), subagent, action };
             let path = self.journal_file(name);

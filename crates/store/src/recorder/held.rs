@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::disk::{self, Stamp};
+use crate::disk;
 use crate::document::Document;
 use crate::layout::LOCK_PATIENCE;
+use crate::stamp::{Birth, Stamp};
 use crate::{Error, Result, SessionId, Store};
 
 const SESSIONS_IN_MEMORY: usize = 16;
@@ -19,7 +20,7 @@ struct Held {
     /// The file as this copy was read from it or written to it.
     stamp: Option<Stamp>,
     /// The store that the file was in.
-    birth: Option<Stamp>,
+    birth: Option<Birth>,
 }
 
 pub(super) struct HeldTraces {
@@ -41,7 +42,6 @@ impl HeldTraces {
         file: PathBuf,
         document: Document,
     ) -> Result<()> {
-        self.restore_wiped()?;
         let mut held = Held { id, file, document, stamp: None, birth: None };
         self.store.create()?;
         disk::create_folder(held.folder())?;
@@ -83,32 +83,18 @@ impl HeldTraces {
     }
 
     fn folder_of(&mut self, id: &SessionId) -> Result<PathBuf> {
-        match self.held.iter().find(|held| held.id == *id) {
-            Some(held) if held.file.exists() => return Ok(held.folder().into()),
-            Some(_) => self.restore_wiped()?,
-            None => {}
+        let Some(held) = self.held.iter_mut().find(|held| held.id == *id) else {
+            return self.store.session_folder(id);
+        };
+        if held.file.exists() {
+            return Ok(held.folder().into());
+        }
+        if held.was_wiped(&self.store) {
+            self.restored.extend(held.write_back(&self.store)?.then(|| id.clone()));
+        } else {
+            self.held.retain(|held| held.id != *id);
         }
         self.store.session_folder(id)
-    }
-
-    /// `git clean` deletes the whole store, with the steps that were acknowledged. A session that
-    /// has gone from a store which is still the same was removed on purpose, and stays removed.
-    fn restore_wiped(&mut self) -> Result<()> {
-        let birth = self.store.birth();
-        let is_wiped = |held: &Held| {
-            held.birth != birth || held.folder().parent().is_some_and(|day| !day.exists())
-        };
-        self.held.retain(|held| held.file.exists() || (held.document.is_open() && is_wiped(held)));
-        for held in self.held.iter_mut().filter(|held| !held.file.exists()) {
-            self.store.create()?;
-            disk::create_folder(held.folder())?;
-            let _lock = Store::lock_session(held.folder(), LOCK_PATIENCE)?;
-            if !held.file.exists() {
-                held.save(&self.store)?;
-                self.restored.push(held.id.clone());
-            }
-        }
-        Ok(())
     }
 
     fn hold(&mut self, held: Held) {
@@ -122,6 +108,21 @@ impl HeldTraces {
 impl Held {
     fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
+    }
+
+    /// `git clean` deletes the whole store, with the steps that were acknowledged. `tracer rm`
+    /// leaves the store and the day's folder, and what it has removed stays removed.
+    fn was_wiped(&self, store: &Store) -> bool {
+        let has_its_day = self.folder().parent().is_some_and(Path::exists);
+        self.document.is_open() && (!has_its_day || self.birth != store.birth())
+    }
+
+    /// False if another server was quicker.
+    fn write_back(&mut self, store: &Store) -> Result<bool> {
+        store.create()?;
+        disk::create_folder(self.folder())?;
+        let _lock = Store::lock_session(self.folder(), LOCK_PATIENCE)?;
+        if self.file.exists() { Ok(false) } else { self.save(store).map(|()| true) }
     }
 
     fn save(&mut self, store: &Store) -> Result<()> {

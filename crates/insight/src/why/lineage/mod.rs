@@ -101,6 +101,10 @@ impl Lineage {
         self.inherit(lines).origins
     }
 
+    pub(super) fn lines_of(&self, version: usize) -> &[Line] {
+        &self.nodes[version].lines
+    }
+
     pub(super) fn is_inferred(&self, origin: Origin) -> bool {
         self.nodes[origin.version as usize].inferred
     }
