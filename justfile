@@ -23,6 +23,27 @@ bench *flags:
     cargo build --release
     python3 tools/bench.py target/release/tracer {{flags}}
 
+# Kill it, fill its disk, turn its clock back, and pass its limits (Linux; needs faketime)
+faults *flags:
+    cargo build --release
+    TRACER="$PWD/target/release/tracer" tests/faults/run {{flags}}
+
+# Fuzz each parser for so many seconds (needs cargo-fuzz)
+fuzz seconds="300" *targets:
+    .fuzz/run {{seconds}} {{targets}}
+
+# Type-check for Windows and macOS
+cross:
+    .ci/cross
+
+# Build the release archive for this machine in target/dist/
+dist:
+    python3 tools/dist.py
+
+# Install in each of the three ways, and try the result
+installs *flags:
+    python3 tools/installs.py {{flags}}
+
 # Score `tracer why` against git blame on a repository's history
 replay repository *flags:
     cargo build --release

@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Times a `tracer` binary as a whole process, in turns with each baseline, and prints the ratios. Linux only."""
+"""Times a `tracer` binary beside its baselines, and prints the tables of docs/measurements.md. Needs GNU time."""
 
 import argparse
+import dataclasses
 import itertools
 import json
 import os
 import random
-import re
 import shutil
 import statistics
 import subprocess
@@ -17,187 +17,200 @@ from pathlib import Path
 
 import stores
 from database import Neo4j
-from editor import ENV, Chat, Server, commit, git
+from editor import Chat, Server, commit, git
+from measure import HEADER, Work, compare, peak_mib_of, process, timed
 
-# Does something once, and returns how many seconds the part that counts took.
-Work = Callable[[], float]
-
-
-def timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+SIZES = (100, 1000, 10_000)
 
 
-def process(folder: Path, *command: str, stdin: str = os.devnull) -> Work:
-    program = shutil.which(command[0]) or command[0]
-    # Not to /dev/null, which grep takes as leave to stop at the first match.
-    output = str(folder.parent / "output")
-    files = [
-        (os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, output, os.O_WRONLY | os.O_CREAT, 0o600),
-        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-    ]
+class Bench:
+    def __init__(self, tracer: str, top: Path, scratch: Path) -> None:
+        self.tracer, self.top, self.scratch = tracer, top, scratch
+        self.of_sessions = {size: top / f"{size}-sessions" for size in SIZES}
+        self.of_steps = {size: top / f"{size}-steps" for size in SIZES}
+        self.nothing = process("empty process", self.of_sessions[100], "true")
 
-    def run() -> float:
-        os.chdir(folder)
-        start = time.perf_counter()
-        status = os.waitpid(os.posix_spawn(program, command, ENV, file_actions=files), 0)[1]
-        elapsed = time.perf_counter() - start
-        if status != 0:
-            raise RuntimeError(f"{command} failed")
-        return elapsed
+    def build(self) -> None:
+        """Makes the stores that are not there yet."""
+        for size in SIZES:
+            if not self.of_sessions[size].exists():
+                stores.build(self.tracer, self.of_sessions[size], size)
+            if not self.of_steps[size].exists():
+                stores.record_long_session(self.tracer, self.of_steps[size], size)
+        if not (self.top / "busy").exists():
+            stores.build(self.tracer, self.top / "busy", 1000, on_asked=300)
+        for name in ("squashed", "branch"):
+            if (self.top / name).exists():
+                continue
+            root = Path(shutil.copytree(self.of_sessions[1000], self.top / name))
+            if name == "branch":
+                stores.record_branch(self.tracer, root, 200)
+            else:
+                git(root, "checkout", "-q", "--orphan", name)
+                commit(root, "all in one")
+        os.sync()
 
-    return run
+    def copy(self, root: Path) -> Path:
+        """For work that writes, so that a kept store stays the same from run to run."""
+        copy = Path(shutil.copytree(root, Path(tempfile.mkdtemp(dir=self.scratch)) / "app"))
+        self.command("", copy, "ls --all").once()
+        os.sync()
+        return copy
 
+    def command(self, name: str, root: Path, words: str, stdin: str = os.devnull) -> Work:
+        return process(name, root, self.tracer, *words.split(), stdin=stdin)
 
-def compare(name: str, work: Work, baseline_name: str, baseline: Work, target: float, runs: int) -> None:
-    ours, theirs = zip(*[(work(), baseline()) for _ in range(runs + 2)][2:], strict=True)
-    p50, p99, base = statistics.median(ours), sorted(ours)[len(ours) * 99 // 100], statistics.median(theirs)
-    verdict = "" if p50 / base <= target else " MISSED"
-    cells = [name, f"{p50 * 1e3:.2f}", f"{p99 * 1e3:.2f}", baseline_name, f"{base * 1e3:.2f}", f"{p50 / base:.2f}"]
-    print(f"| {' | '.join(cells)} | {target:g}{verdict} |", flush=True)
+    def start(self) -> None:
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+        request = self.scratch / "hello.json"
+        request.write_text(json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}) + "\n")
+        work = self.command("Spawn, `initialize` and exit", self.of_sessions[10_000], "mcp", str(request))
+        compare(work, self.nothing, 300, target=5)
 
+    def append(self, steps: int) -> None:
+        root = self.copy(self.of_steps[steps])
+        (trace,) = root.glob(".cursor/traces/2*/*/*.json")
+        server = Server([self.tracer, "mcp"], root)
+        step = {"type": "file_modify", "reason": stores.sentence(random.Random(3), 25), "files_modified": ["a.py"]}
 
-def server_start(tracer: str, root: Path) -> None:
-    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-    request = root.parent / "hello.json"
-    request.write_text(json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}) + "\n")
-    work = process(root, tracer, "mcp", stdin=str(request))
-    compare("spawn, `initialize` and exit", work, "empty process", process(root, "true"), 5, 300)
+        def append() -> float:
+            return timed(lambda: server.call("append_trace", session_id=trace.parent.name, **step))
 
+        def ping_and_write() -> float:
+            data, temporary = trace.read_bytes(), trace.with_name(".baseline.tmp")
+            start = time.perf_counter()
+            server.request("ping", {})
+            with temporary.open("wb", buffering=0) as file:
+                file.write(data)
+                os.fsync(file.fileno())
+            temporary.rename(trace.with_name(".baseline"))
+            return time.perf_counter() - start
 
-def append(tracer: str, root: Path, steps: int) -> tuple[str, float]:
-    """Returns the session, and the server's peak memory in MiB."""
-    server, dice = Server([tracer, "mcp"], root), random.Random(3)
-    started = server.call("start_trace", task_description="Benchmark")
-    session, trace = started["session_id"], root / started["trace_file_path"]
-    reason = stores.sentence(dice, 25)
+        work = Work(f"Append at {steps:,} steps", append, lambda: peak_mib_of(server.process.pid))
+        compare(work, Work("ping, synced write, rename", ping_and_write), 100, target=1.5 if steps == 1000 else None)
+        server.close()
 
-    def step() -> None:
-        server.call("append_trace", session_id=session, type="file_modify", reason=reason, files_modified=["a.py"])
+    def hook(self, sessions: int) -> None:
+        root, payload = self.copy(self.of_sessions[sessions]), self.scratch / "payload.json"
+        chat = Chat(self.tracer, root, Server([self.tracer, "mcp"], root))
+        numbers, lines, file = itertools.count(), stores.code(random.Random(4), 500), root / "edited.py"
+        hook = self.command(f"Hook for an edit of 500 lines, {sessions:,} sessions", root, "hook", str(payload))
 
-    def ping_and_write() -> float:
-        data, temporary = trace.read_bytes(), trace.with_name(".baseline.tmp")
-        start = time.perf_counter()
-        server.request("ping", {})
-        with temporary.open("wb", buffering=0) as file:
-            file.write(data)
-            os.fsync(file.fileno())
-        temporary.rename(trace.with_name(".baseline"))
-        return time.perf_counter() - start
+        def edit() -> float:
+            old, lines[250] = lines[250], f"    limit = {next(numbers)}\n"
+            file.write_text("".join(lines))
+            edits = [{"old_string": old[:-1], "new_string": lines[250][:-1]}]
+            payload.write_text(json.dumps(chat.payload("afterFileEdit", file_path=str(file), edits=edits)))
+            return hook.once()
 
-    for _ in range(steps):
-        step()
-    compare(f"append at {steps:,} steps", lambda: timed(step), "ping, synced write, rename", ping_and_write, 1.5, 100)
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[0]
-    server.close()
-    return session, int(peak) / 1024
+        compare(dataclasses.replace(hook, once=edit), self.nothing, 300, target=3)
+        chat.server.close()
 
+    def turn_end(self, steps: int) -> None:
+        root, payload, turns = self.copy(self.of_steps[steps]), self.scratch / "payload.json", itertools.count()
 
-def hook(tracer: str, root: Path, store: str) -> None:
-    server, payload = Server([tracer, "mcp"], root), root.parent / "payload.json"
-    chat, numbers, lines = Chat(tracer, root, server), itertools.count(), stores.code(random.Random(4), 500)
-    server.close()
-    run, file = process(root, tracer, "hook", stdin=str(payload)), root / "edited.py"
+        def in_a_new_turn(measure: Callable[[], float]) -> Callable[[], float]:
+            def run() -> float:
+                stop = {"hook_event_name": "stop", "generation_id": str(next(turns)), "input_tokens": 1}
+                payload.write_text(json.dumps(stop | {"conversation_id": stores.LONG_CHAT}))
+                return measure()
 
-    def edit() -> float:
-        old, lines[250] = lines[250], f"    limit = {next(numbers)}\n"
-        file.write_text("".join(lines))
-        edits = [{"old_string": old[:-1], "new_string": lines[250][:-1]}]
-        payload.write_text(json.dumps(chat.payload("afterFileEdit", file_path=str(file), edits=edits)))
-        return run()
+            return run
 
-    compare(f"hook for a 500-line file, {store}", edit, "empty process", process(root, "true"), 3, 300)
+        hook = self.command(f"Hook at the end of a turn, {steps:,} steps", root, "hook", str(payload))
+        compare(Work(hook.name, in_a_new_turn(hook.once), in_a_new_turn(hook.peak_mib)), self.nothing, 20)
 
+    def why(self) -> None:
+        cases = [(f"`why FILE`, {size:,} sessions", self.of_sessions[size], 50) for size in (100, 1000)]
+        cases += [("The same, 300 of them on FILE", self.top / "busy", 20)]
+        cases += [("The same, 30 squashed into one commit", self.top / "squashed", 50)]
+        for name, root, runs in cases:
+            blame = process("`git blame FILE`", root, "git", "blame", stores.ASKED)
+            compare(self.command(name, root, f"why {stores.ASKED}"), blame, runs, target=3)
 
-def questions(tracer: str, small: Path, large: Path, busy: Path) -> None:
-    why, blame = (tracer, "why", stores.ASKED), ("git", "blame", stores.ASKED)
-    grep = process(large, "grep", "-r", "gateway", "--exclude-dir=cache", ".cursor/traces")
-    compare("`why FILE`, 1,000 sessions", process(small, *why), "`git blame FILE`", process(small, *blame), 3, 50)
-    compare("the same, 300 of them on FILE", process(busy, *why), "`git blame FILE`", process(busy, *blame), 3, 20)
-    squashed = small.parent / "squashed"
-    if not squashed.exists():
-        shutil.copytree(small, squashed)
-        git(squashed, "checkout", "-q", "--orphan", "squashed")
-        commit(squashed, "all in one")
-    compare("the same, 30 in one commit", process(squashed, *why), "`git blame FILE`", process(squashed, *blame), 3, 50)
-    compare("`why FILE`, 10,000 sessions", process(large, *why), "itself at 1,000", process(small, *why), 2, 50)
-    compare(
-        "`ls`, 10,000 sessions", process(large, tracer, "ls"), "itself at 1,000", process(small, tracer, "ls"), 2, 50
-    )
-    compare("`ls --json`, 10,000 sessions", process(large, tracer, "ls", "--json"), "`grep -r`", grep, 1, 15)
-    compare("`search`, 10,000 sessions", process(large, tracer, "search", "gateway"), "`grep -r`", grep, 1, 15)
+    def growth(self, words: str, unit: str, size: int, runs: int, target: float | None) -> None:
+        """A command against itself on a tenth as much."""
+        roots = self.of_sessions if unit == "sessions" else self.of_steps
+        work = self.command(f"`{words.replace(stores.ASKED, 'FILE')}`, {size:,} {unit}", roots[size], words)
+        compare(work, self.command(f"itself at {size // 10:,}", roots[size // 10], words), runs, target)
 
+    def against_grep(self, words: str) -> None:
+        root = self.of_sessions[10_000]
+        grep = process("`grep -r`", root, "grep", "-r", "gateway", "--exclude-dir=cache", ".cursor/traces")
+        compare(self.command(f"`{words}`, 10,000 sessions", root, words), grep, 15, target=1)
 
-def review(tracer: str, small: Path) -> None:
-    root = small.parent / "branch"
-    if not root.exists():
-        shutil.copytree(small, root)
-        stores.record_branch(tracer, root, 200)
-    diff, work = process(root, "git", "diff", "base"), process(root, tracer, "review", "base")
-    compare("`review` of 200 files, 1,000 sessions", work, "10 `git diff` + 100 ms", lambda: 10 * diff() + 0.1, 1, 15)
+    def review(self) -> None:
+        diff = process("", self.top / "branch", "git", "diff", "base")
+        work = self.command("`review` of 200 files, 1,000 sessions", self.top / "branch", "review base")
+        compare(work, Work("10 `git diff` + 100 ms", lambda: 10 * diff.once() + 0.1), 15, target=1)
 
+    def speed(self) -> None:
+        print(HEADER)
+        self.start()
+        for measure, size in itertools.product((self.append, self.hook), SIZES):
+            measure(size)
+        self.turn_end(100)
+        self.turn_end(10_000)
+        self.why()
+        self.growth(f"why {stores.ASKED}", "sessions", 10_000, 50, target=2)
+        self.growth("ls", "sessions", 1000, 50, target=None)
+        self.growth("ls", "sessions", 10_000, 50, target=2)
+        self.against_grep("ls --json")
+        self.against_grep("search gateway")
+        for words in ("render", "audit"):
+            self.growth(words, "steps", 1000, 30, target=None)
+            self.growth(words, "steps", 10_000, 15, target=12)
+        self.review()
+        self.growth("stats", "sessions", 10_000, 3, target=12)
+        self.growth("export --format cypher", "sessions", 10_000, 3, target=12)
 
-def across(tracer: str, small: Path, large: Path) -> list[str]:
-    """Returns the peak memory of each command at 10,000 sessions."""
-    peaks = []
-    for words in (["stats"], ["export", "--format", "cypher"], ["export", "--format", "agent-trace"]):
-        name = f"`{' '.join(words)}`"
-        if "agent-trace" not in words:
-            work, baseline = process(large, tracer, *words), process(small, tracer, *words)
-            compare(f"{name}, 10,000 sessions", work, "itself at 1,000", baseline, 12, 3)
-        # Polled, because what the kernel reports at the end includes this program's own memory.
-        with subprocess.Popen([tracer, *words], cwd=large, stdout=subprocess.DEVNULL) as child:
-            status, peak = Path(f"/proc/{child.pid}/status"), 0
-            while child.poll() is None:
-                peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status.read_text()))])
-                time.sleep(0.001)
-        peaks.append(f"{name} {peak / 1024:.0f} MiB")
-    return peaks
+    def sizes(self) -> None:
+        root = self.of_sessions[10_000]
+        store = root / ".cursor/traces"
+        lines = (line for file in store.glob("journal/*.jsonl") for line in file.read_bytes().splitlines(True))
+        edit = statistics.mean(len(line) for line in lines if b'"kind":"edit"' in line)
+        shutil.rmtree(store / "cache")
+        indexing = self.command("", root, "ls").once()
+        records, index = (sum(file.stat().st_size for file in store.glob(at)) for at in ("**/*.json*", "cache/*.*"))
+        print("\n| What | Figure |\n|---|--:|")
+        print(f"| Stored for an edit of a 500-line file | {edit:,.0f} bytes |")
+        print(f"| Traces and journals of 10,000 sessions | {records / 1e6:.0f} MB |")
+        print(f"| Their index, and building it from nothing | {index / 1e6:.0f} MB, {indexing:.1f} s |")
+        print(f"| The binary | {Path(self.tracer).stat().st_size / 1e6:.1f} MB |", flush=True)
 
+    def cold_build(self) -> None:
+        build = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", str(self.scratch / "target")]
+        seconds = timed(lambda: subprocess.run(build, cwd=Path(__file__).resolve().parent, check=True))
+        print(f"| A release build from nothing, with the crates downloaded | {seconds:.0f} s |", flush=True)
 
-def neo4j_load(tracer: str, large: Path, scratch: Path) -> None:
-    script = subprocess.run([tracer, "export", "--format", "cypher"], cwd=large, check=True, capture_output=True).stdout
-    database = Neo4j(scratch)
-    database.query("RETURN 1")
-    seconds = timed(lambda: database.load(script.decode()))
-    nodes = database.query("MATCH (n) RETURN count(n) AS nodes")[0]["nodes"]
-    database.close()
-    print(f"Loading 10,000 sessions ({len(script) / 1e6:.0f} MB, {nodes:,} nodes) into Neo4j: {seconds:.0f} s")
+    def neo4j(self) -> None:
+        export = [self.tracer, "export", "--format", "cypher"]
+        script, database = subprocess.check_output(export, cwd=self.of_sessions[10_000]), Neo4j(self.scratch)
+        database.query("RETURN 1")
+        seconds = timed(lambda: database.load(script.decode()))
+        nodes = database.query("MATCH (n) RETURN count(n) AS nodes")[0]["nodes"]
+        database.close()
+        print(f"| Loading 10,000 sessions ({len(script) / 1e6:.0f} MB, {nodes:,} nodes) into Neo4j | {seconds:.0f} s |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracer", type=Path)
     parser.add_argument("--keep", type=Path, help="build the stores in this folder, or use those that are there")
+    parser.add_argument("--no-build", action="store_true", help="leave out the time of a release build from nothing")
     parser.add_argument("--neo4j", action="store_true", help="also time a load into Neo4j, which needs Maven")
     args = parser.parse_args()
-    tracer = str(args.tracer.resolve())
+    if not Path("/usr/bin/time").exists():
+        parser.error("GNU time is missing; Debian's package is called time")
     with tempfile.TemporaryDirectory() as scratch:
-        top = (args.keep or Path(scratch)).resolve()
-        small, large, busy, empty = top / "small", top / "large", top / "busy", Path(scratch) / "empty"
-        for root, sessions, on_asked in ((small, 1000, 30), (large, 10_000, 30), (busy, 1000, 300)):
-            if not root.exists():
-                stores.build(tracer, root, sessions, on_asked)
-        stores.record(tracer, empty, [], seed=0)
-        shutil.rmtree(large / ".cursor/traces/cache", ignore_errors=True)
-        indexing = process(large, tracer, "ls")()
-        os.sync()
-
-        print("| Work | p50 ms | p99 ms | Baseline | p50 ms | Ratio | Target |\n|---|--:|--:|---|--:|--:|--:|")
-        server_start(tracer, empty)
-        hook(tracer, empty, "empty store")
-        _, memory = append(tracer, empty, 1000)
-        questions(tracer, small, large, busy)
-        review(tracer, small)
-        peaks = across(tracer, small, large)
-        hook(tracer, large, "10,000 sessions")
-        print(f"\nServer's peak memory at 1,000 steps: {memory:.1f} MiB")
-        print(f"Building the index of 10,000 sessions from nothing: {indexing:.1f} s")
-        print(f"Peak memory at 10,000 sessions: {', '.join(peaks)}", flush=True)
+        bench = Bench(str(args.tracer.resolve()), (args.keep or Path(scratch, "stores")).resolve(), Path(scratch))
+        bench.build()
+        bench.speed()
+        bench.sizes()
+        if not args.no_build:
+            bench.cold_build()
         if args.neo4j:
-            neo4j_load(tracer, large, Path(scratch))
+            bench.neo4j()
 
 
 if __name__ == "__main__":

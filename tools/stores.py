@@ -14,6 +14,7 @@ from editor import Chat, Server, commit, git
 ASKED = "shop/checkout.py"
 SESSIONS_ON_ASKED = 30
 TEMPLATES = 50
+LONG_CHAT = "long"
 VOCABULARY = (
     "retry timeout gateway token cache order refund invoice session queue schema index client header request "
     "because rejected instead keeps avoids the of a for when with so that must never only each"
@@ -33,17 +34,30 @@ def code(dice: random.Random, lines: int) -> list[str]:
     return [dice.choice([line(), line(), line(), line(), "\n", "    return result\n"]) for _ in range(lines)]
 
 
+def rewrite(chat: Chat, dice: random.Random, path: str) -> None:
+    lines = (chat.workspace / path).read_text().splitlines(True)
+    for _ in range(2):
+        at = dice.randrange(len(lines))
+        lines[at : at + 5] = code(dice, 5)
+    chat.write(path, "".join(lines))
+
+
+def create(root: Path, paths: list[str], dice: random.Random) -> None:
+    root.mkdir(parents=True, exist_ok=True)
+    git(root, "init", "-q")
+    for path in paths:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text("".join(code(dice, 500)))
+    commit(root, "base")
+
+
 def record_session(chat: Chat, dice: random.Random, paths: list[str]) -> None:
     chat.prompt(sentence(dice, 30))
     chat.start(sentence(dice, 8), paths)
     for path in paths:
         chat.step(sentence(dice, 25), type="decision", read=[path])
         chat.step(sentence(dice, 20), modified=[path])
-        lines = (chat.workspace / path).read_text().splitlines(True)
-        for _ in range(2):
-            at = dice.randrange(len(lines))
-            lines[at : at + 5] = code(dice, 5)
-        chat.write(path, "".join(lines))
+        rewrite(chat, dice, path)
     chat.shell("pytest -q")
     chat.step(sentence(dice, 10), type="checkpoint")
     chat.end()
@@ -53,12 +67,7 @@ def record_session(chat: Chat, dice: random.Random, paths: list[str]) -> None:
 def record(tracer: str, root: Path, groups: list[list[str]], seed: int, branch: str | None = None) -> None:
     """Makes a repository with one session and one commit for each group of files."""
     dice = random.Random(seed)
-    root.mkdir(parents=True, exist_ok=True)
-    git(root, "init", "-q")
-    for path in sorted({path for group in groups for path in group}):
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text("".join(code(dice, 500)))
-    commit(root, "base")
+    create(root, sorted({path for group in groups for path in group}), dice)
     if branch:
         git(root, "branch", "base")
         git(root, "switch", "-qc", branch)
@@ -73,6 +82,27 @@ def record_branch(tracer: str, root: Path, files: int) -> None:
     """Adds a branch, off one called `base`, on which each session changes five files."""
     paths = [f"branch/{number}.py" for number in range(files)]
     record(tracer, root, [paths[start : start + 5] for start in range(0, files, 5)], seed=5, branch="feature")
+
+
+def record_long_session(tracer: str, root: Path, steps: int) -> None:
+    """One open session. Every fourth step edits one of 20 files of 500 lines, and every twentieth runs the tests."""
+    dice, paths = random.Random(6), [f"long/{number}.py" for number in range(20)]
+    create(root, paths, dice)
+    chat = Chat(tracer, root, Server([tracer, "mcp"], root))
+    chat.id = LONG_CHAT
+    chat.prompt(sentence(dice, 30))
+    chat.start(sentence(dice, 8), paths)
+    for step in range(1, steps + 1):
+        path = dice.choice(paths)
+        if step % 4 == 1:
+            chat.step(sentence(dice, 20), modified=[path])
+            rewrite(chat, dice, path)
+        elif step % 20 == 0:
+            chat.shell("pytest -q")
+            chat.step(sentence(dice, 10), type="checkpoint")
+        else:
+            chat.step(sentence(dice, 25), type="decision", read=[path])
+    chat.server.close()
 
 
 def build(tracer: str, root: Path, sessions: int, on_asked: int = SESSIONS_ON_ASKED) -> None:

@@ -61,13 +61,11 @@ fn does_not_wait_for_its_input_to_close() {
 #[test]
 fn counts_what_it_cannot_read() {
     let project = Project::new();
-    let huge = format!("{{\"prompt\":\"{}\"}}", "x".repeat(65 << 20));
     for (input, cause) in [
         ("", "no payload"),
         ("[1]", "not a JSON object"),
         ("{\"a\":", "cut short"),
         ("{}", "no hook_event_name"),
-        (&huge, "64 MiB"),
     ] {
         project.hook(input);
         assert!(dropped(&project).contains(cause), "{cause}: {}", dropped(&project));

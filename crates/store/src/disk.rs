@@ -155,7 +155,8 @@ pub fn create_ignored_folder(path: &Path) -> Result<()> {
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(cause)
-            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+                || folder.is_file() =>
         {
             return Ok(Vec::new());
         }

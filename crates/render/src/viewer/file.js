@@ -89,6 +89,9 @@ function rangePanel(range, file) {
     text("Prompt", range.prompt),
     text("Thought", range.thought),
     text("White space changed later", range.respaced_by && (range.respaced_by.reason ?? "By an undeclared edit")),
+    file.removals
+      .filter((removal) => range.start <= removal.line && removal.line <= range.end + 1)
+      .map((removal) => text(`Lines removed before line ${removal.line}`, removal.reason ?? "By an undeclared edit")),
     range.task &&
       section("Task", h("p", {}, range.task), factLine(range.session_id, range.state, range.model, minute(range.at))),
     range.other_files.length > 0 &&

@@ -1,0 +1,26 @@
+//! A stack trace, or a `PATH:LINE`. Whatever is found must be a line in a file of the project.
+#![no_main]
+
+#[path = "../../crates/insight/src/why/frames.rs"]
+mod frames;
+
+const FILES: [&str; 7] = [
+    "a.py",
+    "shop/a.py",
+    "größe.py",
+    "src/main.rs",
+    "web/my app.ts",
+    "app/(shop)/page.tsx",
+    "src/com/shop/List.java",
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (input, files) = (tracer_store::text::decode(bytes), FILES.map(String::from));
+    for place in frames::Files::new(&files, "shop").places(&input) {
+        assert!(place.line > 0 && !place.files.is_empty());
+        assert!(place.files.iter().all(|file| files.contains(file)));
+    }
+    if let Ok((_, Some(lines))) = tracer_insight::location::split(&input, |_| false) {
+        assert!(*lines.start() > 0 && !lines.is_empty());
+    }
+});
