@@ -5,8 +5,10 @@ import os
 import random
 import shutil
 import signal
+import statistics
 import subprocess
 import time
+import timeit
 
 from scene import TRACER, Scene, report
 
@@ -14,6 +16,10 @@ from editor import ENV, Server
 
 KILLS = 1000
 NULL = subprocess.DEVNULL
+
+
+def usual_seconds(work):
+    return statistics.median(timeit.repeat(work, number=1, repeat=9))
 
 
 class Kills(Scene):
@@ -42,11 +48,14 @@ class Kills(Scene):
     def test_of_a_server_while_it_appends(self):
         dice, acknowledged, in_a_write = random.Random(1), 0, 0
         sessions = [self.chat().start("Outlive the kills") for _ in range(10)]
+        chat = self.chat()
+        chat.start("Time an append")
+        append = usual_seconds(lambda: chat.server.call("append_trace", session_id=chat.session_id, reason="r"))
         for kill in range(KILLS):
             session, reasons = sessions[kill % len(sessions)], [f"kill {kill}, step {step}" for step in range(60)]
             before = self.steps(session)
             calls = [("append_trace", {"session_id": session, "type": "decision", "reason": text}) for text in reasons]
-            answers = self.killed_server(calls, dice.uniform(0, 0.012))
+            answers = self.killed_server(calls, dice.uniform(0, 20 * append))
             promised = before | {answer["step_id"]: reason for answer, reason in zip(answers, reasons, strict=False)}
             self.assertLessEqual(promised.items(), self.steps(session).items())
             acknowledged += len(answers)
@@ -59,15 +68,16 @@ class Kills(Scene):
         dice, chat, kills, finished = random.Random(2), self.chat(), 0, []
         session = chat.start("Outlive the kills")
         chat.step("Declared before any kill")
+        hook = usual_seconds(lambda: chat.prompt("Time a hook"))
         while kills < KILLS:
             name = f"file{kills}-{len(finished)}.py"
             text = "".join(f"value_{dice.random()} = 1\n" for _ in range(500))
             edit = chat.payload("postToolUse", tool_name="Write", tool_input={"file_path": name, "content": text})
-            was_killed = self.killed_within(0.004, dice, "hook", payload=edit)
+            was_killed = self.killed_within(1.5 * hook, dice, "hook", payload=edit)
             finished += [] if was_killed else [name]
             # The end of a turn is the one hook that rewrites the trace.
             stop = chat.payload("stop", generation_id=name, input_tokens=1, output_tokens=1)
-            kills += was_killed + (dice.random() < 0.2 and self.killed_within(0.008, dice, "hook", payload=stop))
+            kills += was_killed + (dice.random() < 0.2 and self.killed_within(3 * hook, dice, "hook", payload=stop))
             self.assertEqual(self.reasons(session), ["Declared before any kill"])
         chat.step("Declared after them")
         recorded = chat.call("end_trace", session_id=session, outcome="completed")["undeclared_files"]

@@ -120,7 +120,22 @@ class Limits(Scene):
         self.hook(chat.payload("afterFileEdit", file_path="lines.txt", edits=[{"old_string": "", "new_string": text}]))
         self.assertEqual(self.ask("ls")["sessions"][0]["file_count"], 1)
 
+    def test_an_edit_that_is_hard_to_place_is_still_recorded(self):
+        (self.root / "zeros.csv").write_text("0\n" * MIB + "1\n")
+        edits = [{"old_string": "2", "new_string": "0\n" * 20_000 + "1"}]
+        self.hook(self.chat().payload("afterFileEdit", file_path="zeros.csv", edits=edits))
+        self.assertEqual(self.dropped(), "")
+        self.assertIn("zeros.csv", self.ask("search", "zeros")["matches"][0]["paths"])
+
     def test_a_stack_trace(self):
         with self.timed():
             run = self.tracer("why", "-", wrapper=CAPPED, stdin=b"x" * (300 * MIB))
         self.assertIn(b"limit of 64 MiB", run.stderr)
+
+    def test_a_log_of_one_long_line_is_within_the_limit(self):
+        (self.root / "pay.py").write_text("first_value = 1\n")
+        for noise in (b'{"a":1,"b":2},', b"Other.java:1 "):
+            with self.timed():
+                # A cap on processor time, which a search that starts over at each number is far past.
+                run = self.tracer("why", "-", wrapper=(*CAPPED, "--cpu=30"), stdin=noise * 200_000 + b" pay.py:1")
+            self.assertIn(b"0 of the 1 frame", run.stdout)

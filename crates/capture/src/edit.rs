@@ -16,6 +16,10 @@ const WHOLE_FILE_BYTES: usize = 240 * 1024;
 /// A hunk with this many possible places cannot be placed by its text anyway.
 const MAX_PLACES: usize = 16;
 
+/// About half a second's worth. Past it an edit is recorded without its hunks, which is better than
+/// running out of time and recording nothing.
+const MAX_COMPARISONS: usize = 400_000_000;
+
 /// The record of an edit, and a hash of the file that it left.
 pub(crate) fn describe(write: &Write, file: &Located) -> (Edit, u64) {
     let bytes = match &write.content {
@@ -53,8 +57,11 @@ fn are_within_limit(changes: &[Replacement]) -> bool {
 
 /// `None` if some hunk is not in the file, as when a formatter ran before the hook read it.
 fn place_all(changes: &[Replacement], content: &str, lines: &[Line]) -> Option<Vec<Hunk>> {
-    let mut hunks: Vec<Hunk> =
-        changes.iter().map(|change| place(change, content, lines)).collect::<Option<_>>()?;
+    let mut comparisons = MAX_COMPARISONS;
+    let mut hunks: Vec<Hunk> = changes
+        .iter()
+        .map(|change| place(change, content, lines, &mut comparisons))
+        .collect::<Option<_>>()?;
     match narrowed_by_order(hunks.clone()) {
         Some(narrowed) => hunks = narrowed,
         None => hunks.sort_by_key(|hunk| hunk.at.first().copied()),
@@ -63,7 +70,12 @@ fn place_all(changes: &[Replacement], content: &str, lines: &[Line]) -> Option<V
     Some(hunks)
 }
 
-fn place(change: &Replacement, content: &str, lines: &[Line]) -> Option<Hunk> {
+fn place(
+    change: &Replacement,
+    content: &str,
+    lines: &[Line],
+    comparisons: &mut usize,
+) -> Option<Hunk> {
     let (added, removed) = (Image::of(&change.new).0, Image::of(&change.old));
     let hunk = |at: Vec<usize>, added: usize, removed| {
         Some(Hunk {
@@ -83,12 +95,17 @@ fn place(change: &Replacement, content: &str, lines: &[Line]) -> Option<Hunk> {
     if added.iter().all(|line| line.is_blank()) {
         return hunk(Vec::new(), 0, removed);
     }
-    let places = lines.windows(added.len()).enumerate().filter(|(_, there)| *there == added);
-    let places: Vec<usize> = places.map(|(line, _)| line).collect();
+    let mut places = Vec::new();
+    for (line, there) in lines.windows(added.len()).enumerate() {
+        let equal = there.iter().zip(&added).take_while(|(a, b)| a == b).count();
+        *comparisons = comparisons.checked_sub(equal + 1)?;
+        places.extend((equal == added.len()).then_some(line));
+    }
     if !places.is_empty() {
         return hunk(places, added.len(), removed);
     }
     // A search-and-replace can start and end within a line.
+    *comparisons = comparisons.checked_sub(content.len())?;
     let start =
         content.find(&change.new).filter(|start| content.rfind(&change.new) == Some(*start))?;
     let (before, after) = (&content[..start], &content[start + change.new.len()..]);

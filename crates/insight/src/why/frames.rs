@@ -3,13 +3,15 @@
 //! Nothing marks where a path starts: it may hold spaces, and follow any text. So each line number
 //! is found first, and the text before it is compared with the project's paths from the end.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde::Serialize;
 use tracer_store::{limits, paths};
 
+/// How many bytes of a name are compared before the whole of it is.
+const ENDING: usize = 6;
 /// What follows one of these is somebody's package, and may be the project's own, installed.
 const PACKAGE_FOLDERS: &[&str] =
     &["site-packages/", "dist-packages/", "node_modules/", "/gems/", "/vendor/"];
@@ -49,6 +51,8 @@ pub(super) struct Place {
 
 pub(super) struct Files<'a> {
     by_name: HashMap<&'a str, Vec<&'a str>>,
+    /// The last bytes of each name. Most numbers in a log follow none of them.
+    endings: HashSet<&'a [u8]>,
     /// The working directory, as a stored path. Compilers name files relative to it.
     folder: &'a str,
 }
@@ -61,7 +65,11 @@ impl<'a> Files<'a> {
     pub(super) fn new(files: &'a [String], folder: &'a str) -> Self {
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         files.iter().for_each(|file| by_name.entry(paths::file_name(file)).or_default().push(file));
-        Self { by_name, folder }
+        let endings = by_name
+            .keys()
+            .map(|name| &name.as_bytes()[name.len().saturating_sub(ENDING)..])
+            .collect();
+        Self { by_name, endings, folder }
     }
 
     pub(super) fn places(&self, input: &str) -> Vec<Place> {
@@ -88,10 +96,14 @@ impl<'a> Files<'a> {
                 let start =
                     text.ceil_char_boundary(marker.start().saturating_sub(limits::PATH.max));
                 let before = &text[start..marker.start()];
+                if !self.may_end_in_a_name(before) {
+                    continue;
+                }
+                let last_word = before.rsplit(char::is_whitespace).next().unwrap_or(before);
                 let is_jvm = [".java", ".kt", ".scala", ".groovy"]
                     .iter()
                     .any(|ending| before.ends_with(ending));
-                let resolved = match is_jvm.then(|| java.captures(before)).flatten() {
+                let resolved = match is_jvm.then(|| java.captures(last_word)).flatten() {
                     Some(frame) => self
                         .in_package(&(frame[1].replace('.', "/") + &frame[2]))
                         // Kotlin and Scala files need not lie in their package's folder.
@@ -117,6 +129,12 @@ impl<'a> Files<'a> {
             }
         }
         places
+    }
+
+    /// A URL may have encoded the name's end.
+    fn may_end_in_a_name(&self, before: &str) -> bool {
+        let tail = &before.as_bytes()[before.len().saturating_sub(ENDING)..];
+        tail.contains(&b'%') || (0..tail.len()).any(|start| self.endings.contains(&tail[start..]))
     }
 
     fn resolve(&self, before: &str) -> Option<(Vec<String>, Match)> {
