@@ -136,3 +136,13 @@ fn what_needs_git_says_so_in_the_same_words() {
         Project::without_git().run(&[command]).fails(1, "this folder is in no git repository");
     }
 }
+
+#[test]
+fn a_journal_that_cannot_be_read_is_not_taken_for_none() {
+    let (project, id) = project();
+    let journal = project.files_in(".cursor/traces/journal").pop().unwrap();
+    std::fs::write(journal, "damaged\n").unwrap();
+    for command in ["render", "audit"] {
+        assert_has(&project.run(&[command, &id]).err, "line 1 is torn or damaged");
+    }
+}

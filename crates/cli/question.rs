@@ -37,16 +37,22 @@ impl SessionArgs {
         let load = |freshness| {
             Archive::ask(workspace, freshness, |archive| {
                 let target = archive.select(given)?;
-                // The latest session may be one that cannot be read.
-                let hidden = if given == "latest" { archive.unreadable()? } else { Vec::new() };
-                Ok((archive.timeline(&target)?, target, hidden))
+                let timeline = archive.timeline(&target)?;
+                // What cannot be read may be a later session, or all that the hooks saw of this one.
+                let mut hidden = archive.unreadable()?;
+                hidden.retain(|damage| {
+                    given == "latest"
+                        || (!timeline.is_observed() && damage.file.ends_with(".jsonl"))
+                });
+                Ok((timeline, target, hidden))
             })
         };
-        let (timeline, target, hidden) = match load(Freshness::Quick) {
+        let (timeline, target, mut hidden) = match load(Freshness::Quick) {
             Err(Error::Question { .. }) => load(Freshness::Full),
             loaded => loaded,
         }?;
-        ui::warn_unreadable(if hidden.is_empty() { &timeline.unreadable } else { &hidden });
+        hidden.retain(|damage| timeline.unreadable.iter().all(|own| own.file != damage.file));
+        ui::warn_unreadable(&[&timeline.unreadable[..], &hidden].concat());
         Ok((target, timeline))
     }
 }

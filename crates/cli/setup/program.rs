@@ -34,7 +34,7 @@ impl Program {
 fn for_any_shell(platform: Platform, text: &str) -> String {
     match platform {
         Platform::Windows => text.replace(r"\\?\UNC", r"\").replace(r"\\?\", "").replace('\\', "/"),
-        Platform::Unix => text.into(),
+        Platform::Unix | Platform::Mac => text.into(),
     }
 }
 

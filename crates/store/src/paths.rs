@@ -1,14 +1,23 @@
 //! One spelling for a path, whichever platform or editor wrote it. Nothing here touches the disk.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Whose rules a path follows. It is a value, so that each platform's can be tested on the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Platform {
     Unix,
+    Mac,
     Windows,
 }
 
 impl Platform {
-    pub const CURRENT: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
+    pub const CURRENT: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::Mac
+    } else {
+        Self::Unix
+    };
 }
 
 /// Rewrites a path with `/`, a lower-case drive letter and no `.` or `..` that can be resolved.
@@ -20,6 +29,8 @@ fn tidy_on(platform: Platform, spelling: &str) -> String {
     let path = spelling
         .strip_prefix("file://")
         .map_or_else(|| spelling.to_owned(), |url| path_in_url(platform, url));
+    // There `ö` and `o` with a combining mark name one file, and git too goes by the first.
+    let path = if platform == Platform::Mac { path.nfc().collect() } else { path };
     let path = path.replace('\\', "/");
     let path = path.strip_prefix("//?/UNC/").map_or(path.clone(), |share| format!("//{share}"));
     let path = path.strip_prefix("//?/").unwrap_or(&path);
@@ -139,6 +150,13 @@ mod tests {
         assert_eq!(tidy_on(Platform::Unix, "//srv/app"), "/srv/app");
         assert_eq!(tidy_on(Platform::Unix, "file://localhost/srv/app"), "/srv/app");
         assert_eq!(tidy_on(Platform::Windows, r"file://C:\app"), "c:/app");
+    }
+
+    #[test]
+    fn only_a_mac_takes_two_spellings_of_an_accent_for_one() {
+        let decomposed = "gro\u{308}ße.rs";
+        assert_eq!(tidy_on(Platform::Mac, decomposed), "größe.rs");
+        assert_eq!(tidy_on(Platform::Unix, decomposed), decomposed);
     }
 
     #[test]

@@ -85,7 +85,8 @@ impl<'a> Files<'a> {
             Some([escape, number, java])
         });
         let Some([escape, number, java]) = &*PATTERNS else { return Vec::new() };
-        let input = escape.replace_all(input, "");
+        // A trace that was copied from a web page has spaces that do not break.
+        let input = escape.replace_all(input, "").replace('\u{a0}', " ");
         let lines: Vec<&str> = input.split(['\n', '\r']).filter(|line| !line.is_empty()).collect();
         let mut places = Vec::new();
         for (index, text) in lines.iter().enumerate() {
@@ -261,6 +262,7 @@ mod tests {
                 "[ERROR] /b/src/main/java/com/shop/List.java:[2,3] x",
                 "api/src/main/java/com/shop/List.java:2",
             ),
+            ("\u{a0}File\u{a0}\"/srv/auth.py\",\u{a0}line\u{a0}2", "auth.py:2"),
             ("a.py:3: in pay", "shop/a.py|other/a.py:3"),
         ] {
             assert_eq!(found(input), [expected], "{input}");
