@@ -13,7 +13,7 @@ PATH = "<img src=x onerror=alert(1)>&a#?.py"
 
 root = Path(sys.argv[1])
 git(root, "init", "-q", "-b", "main")
-(root / PATH).write_text("first = 1\n")
+(root / PATH).write_text("first = 1\nsecond = 2\nguard(second)\nlast = 3\n")
 commit(root, f"base {MARKUP}")
 git(root, "switch", "-qc", "<b>branch")
 server = Server([TRACER, "mcp"], root)
@@ -24,7 +24,8 @@ chat.step(f"root {MARKUP}", type="decision")
 chat.call(
     "append_trace", session_id=session, type=MARKUP, reason=f"child {MARKUP}", notes=MARKUP, files_modified=[PATH]
 )
-chat.edit(PATH, "\n", f"\ncode = '{MARKUP}'\n")
+chat.edit(PATH, "first = 1\n", f"first = 1\ncode = '{MARKUP}'\n")
+chat.edit(PATH, "guard(second)\n", "")
 chat.hook("afterAgentThought", "", text=f"thought {MARKUP}")
 chat.write("<b>.txt", MARKUP)
 chat.shell(f"pytest {MARKUP}", ok=False)

@@ -63,6 +63,9 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
     await page.locator(".panel .snippet a").click();
     await page.locator(".block", { hasText: "first = 1" }).click();
     await sees(".panel", `base ${MARKUP}`);
+    await page.locator(".block", { hasText: "last = 3" }).click();
+    await sees(".panel", `Lines removed before line 4step_002 child ${MARKUP}`);
+    await sees(".panel .finding", `broke ${MARKUP}`);
     await page.locator(".gutter", { hasText: "child" }).click();
     await sees(".chain", `root ${MARKUP}`);
     await page.locator(".chain a").click();

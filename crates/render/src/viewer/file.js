@@ -63,8 +63,14 @@ async function fileView(given) {
 }
 
 function rangePanel(range, file) {
-  const stepLink = (step) =>
-    viewLink("", "session", { id: range.session_id, step: step.step_id }, step.step_id ?? range.session_id);
+  const stepLink = (step, id = range.session_id) =>
+    viewLink("", "session", { id, step: step.step_id }, step.step_id ?? id);
+  const removalSection = (removal) =>
+    section(
+      `Lines removed before line ${removal.line}`,
+      h("p", {}, stepLink(removal, removal.session_id), " ", removal.reason ?? "By an undeclared edit"),
+      removal.marks.map(markLine),
+    );
   const [tone, evidence] = {
     observed: range.step_id
       ? ["completed", "A hook saw this step write these lines."]
@@ -89,9 +95,7 @@ function rangePanel(range, file) {
     text("Prompt", range.prompt),
     text("Thought", range.thought),
     text("White space changed later", range.respaced_by && (range.respaced_by.reason ?? "By an undeclared edit")),
-    file.removals
-      .filter((removal) => range.start <= removal.line && removal.line <= range.end + 1)
-      .map((removal) => text(`Lines removed before line ${removal.line}`, removal.reason ?? "By an undeclared edit")),
+    file.removals.filter((removal) => range.start <= removal.line && removal.line <= range.end + 1).map(removalSection),
     range.task &&
       section("Task", h("p", {}, range.task), factLine(range.session_id, range.state, range.model, minute(range.at))),
     range.other_files.length > 0 &&
