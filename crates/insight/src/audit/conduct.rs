@@ -14,21 +14,41 @@ use crate::timeline::{Observed, Timeline};
 
 const COMMAND_CHARS: usize = 80;
 
-pub(super) fn findings(timeline: &Timeline, settings: &Settings, is_running: bool) -> Vec<Finding> {
+/// A shell command that the hooks saw.
+pub(super) struct Run<'a> {
+    /// A place in the timeline's actions.
+    position: usize,
+    command: &'a str,
+    pub may_write: bool,
+}
+
+pub(super) fn runs<'a>(timeline: &'a Timeline, settings: &Settings) -> Vec<Run<'a>> {
+    let run = |(position, action)| {
+        let (command, _) = shell(action)?;
+        Some(Run {
+            position,
+            command,
+            may_write: commands::may_write(command, &settings.test_commands),
+        })
+    };
+    timeline.actions.iter().enumerate().filter_map(run).collect()
+}
+
+pub(super) fn findings(
+    timeline: &Timeline,
+    runs: &[Run],
+    settings: &Settings,
+    is_running: bool,
+) -> Vec<Finding> {
     let outcome = timeline.session.header().outcome.as_deref();
     // A step may be declared before its work is done, and tests may be still to come.
     let is_unfinished = is_running || outcome == Some("aborted");
     let mut findings = undeclared_changes(timeline);
-    findings.extend(unobserved_claims(timeline, settings, is_unfinished));
+    findings.extend(unobserved_claims(timeline, runs, is_unfinished));
     findings.extend(out_of_scope(timeline));
     findings.extend(untested_change(timeline, settings, is_unfinished));
     findings.extend(failing_at_end(timeline, settings).filter(|_| outcome == Some("completed")));
     findings
-}
-
-pub(crate) fn unseen_writers(timeline: &Timeline, settings: &Settings) -> usize {
-    let run = timeline.actions.iter().filter_map(shell);
-    run.filter(|(command, _)| commands::may_write(command, &settings.test_commands)).count()
 }
 
 fn softened(is_excused: bool) -> Severity {
@@ -94,20 +114,10 @@ fn undeclared_changes(timeline: &Timeline) -> Vec<Finding> {
     changes(timeline, |action| action.step.is_none()).into_iter().map(finding).collect()
 }
 
-fn unobserved_claims(
-    timeline: &Timeline,
-    settings: &Settings,
-    is_unfinished: bool,
-) -> Vec<Finding> {
+fn unobserved_claims(timeline: &Timeline, runs: &[Run], is_unfinished: bool) -> Vec<Finding> {
     let written = timeline.actions.iter().filter_map(|action| action.record.action.changed_path());
     let changed: Covered =
         written.chain(timeline.changed_by_helpers.iter().map(|path| &**path)).collect();
-    let run: Vec<(usize, &str, bool)> = (timeline.actions.iter().enumerate())
-        .filter_map(|(position, action)| Some((position, shell(action)?.0)))
-        .map(|(position, command)| {
-            (position, command, commands::may_write(command, &settings.test_commands))
-        })
-        .collect();
     let has_subagent = timeline
         .actions
         .iter()
@@ -129,12 +139,11 @@ fn unobserved_claims(
             }
             let names_it = |command: &str| command.contains(paths::file_name(path));
             // Any build or test may update a lock file.
-            let writers =
-                run.iter().filter(|(.., may_write)| *may_write || file_kinds::is_lock_file(path));
+            let writers = runs.iter().filter(|run| run.may_write || file_kinds::is_lock_file(path));
             let writer =
-                writers.min_by_key(|(at, command, _)| (!names_it(command), at.abs_diff(position)));
+                writers.min_by_key(|run| (!names_it(run.command), run.position.abs_diff(position)));
             let excuse = match writer {
-                Some((_, command, _)) => {
+                Some(Run { command, .. }) => {
                     format!(" The shell command {} may have made it.", quoted(command))
                 }
                 None if has_subagent => " A subagent may have made it.".into(),

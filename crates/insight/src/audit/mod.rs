@@ -68,14 +68,15 @@ impl Audit {
         let idle =
             timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
         let is_running = session.header().is_open() && idle < IDLE_LIMIT;
-        let mut findings = conduct::findings(timeline, settings, is_running);
+        let runs = conduct::runs(timeline, settings);
+        let mut findings = conduct::findings(timeline, &runs, settings, is_running);
         findings.extend(account::findings(session, settings, is_running, idle));
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         Self {
             session_id: session.id.clone(),
             task: session.header().task.clone(),
             observed: timeline.is_observed(),
-            unseen_writers: conduct::unseen_writers(timeline, settings),
+            unseen_writers: runs.iter().filter(|run| run.may_write).count(),
             findings,
         }
     }
