@@ -8,13 +8,11 @@ use tracer_store::fingerprint::Line;
 use tracer_store::journal::{Action, Edit, Journal};
 
 use super::lineage::{Lineage, Origin, Version};
-use super::removals::{self, Gap};
+use super::removals::{Gap, Removals};
 use super::repository::Repository;
 use super::respacing::Respacings;
 use crate::{Archive, Result};
 
-/// Of the edits that only removed lines, so many of the latest are looked at.
-const REMOVALS_TRIED: usize = 50;
 /// Cursor reports no real hunks for a larger file, so writing one whole does not make it new.
 const LARGE_SUBSTANCE: u64 = 100_000;
 
@@ -148,11 +146,13 @@ impl Archive<'_> {
 
         let (mut lineage, mut changes) = (Lineage::default(), Vec::new());
         let (mut seen_names, mut respacings) = (HashSet::new(), Respacings::default());
-        let mut removing = Vec::new();
+        let mut removals = Removals::default();
         for (change, mut edit) in edits {
             let lines = edit.lines.take().unwrap_or_default().0;
             respacings.add(changes.len(), &lines, edit.hunks.as_deref().unwrap_or_default());
-            let runs = removals::removed_runs(edit.hunks.as_deref().unwrap_or_default());
+            if subject.with_gaps {
+                removals.add(changes.len(), &edit);
+            }
             let repository = subject.repository.as_deref_mut();
             // An agent renames a file by writing it anew, which does not make its lines new.
             if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
@@ -168,11 +168,6 @@ impl Archive<'_> {
                 lineage
                     .add(version, || self.before_edit(repository, &change, &edit, is_small, blame));
             }
-            removing.extend((subject.with_gaps && !runs.is_empty()).then_some((
-                changes.len(),
-                edit,
-                runs,
-            )));
             changes.push(change);
         }
         let writer = |origin: Origin| Writer {
@@ -181,38 +176,10 @@ impl Archive<'_> {
         };
         let writers =
             lineage.origins(subject.lines).into_iter().map(|origin| origin.map(writer)).collect();
-        let latest = removing.iter().rev().take(REMOVALS_TRIED);
-        let mut gaps: Vec<Gap> = latest
-            .flat_map(|(change, edit, runs)| self.gaps(subject, &lineage, *change, edit, runs))
-            .collect();
-        gaps.sort_by_key(|gap| gap.line);
-        Ok(Attribution { changes, writers, gaps, respacers: respacings.of(subject.lines), names })
-    }
-
-    /// The file before the edit is the latest version that has the lines, or else the committed one.
-    fn gaps(
-        &self,
-        subject: &mut Subject,
-        lineage: &Lineage,
-        change: usize,
-        edit: &Edit,
-        runs: &[Vec<Line>],
-    ) -> Vec<Gap> {
-        let mut earlier = (0..change).rev().map(|version| lineage.lines_of(version));
-        let recorded = earlier.find(|lines| runs.iter().all(|run| removals::holds(lines, run)));
-        let before = recorded.map(<[Line]>::to_vec).or_else(|| {
-            subject
-                .repository
-                .as_mut()?
-                .lines(edit.head.as_ref()?, &self.workspace.root().join(&edit.path))
+        let gaps = removals.gaps(&lineage, subject.lines, |commit, path| {
+            subject.repository.as_mut()?.lines(commit, &self.workspace.root().join(path))
         });
-        let places = removals::places(
-            runs,
-            &before.unwrap_or_default(),
-            lineage.lines_of(change),
-            subject.lines,
-        );
-        places.into_iter().map(|(line, count)| Gap { change, line, count }).collect()
+        Ok(Attribution { changes, writers, gaps, respacers: respacings.of(subject.lines), names })
     }
 
     /// The file as it was committed before an edit: empty if it was new, `None` if that is unknown.

@@ -4,9 +4,13 @@
 use std::ops::Range;
 
 use tracer_store::fingerprint::Line;
-use tracer_store::journal::Hunk;
+use tracer_store::journal::Edit;
 
 use super::diff::{key, same_lines};
+use super::lineage::Lineage;
+
+/// Of the edits that only removed lines, so many of the latest are looked at.
+const REMOVALS_TRIED: usize = 50;
 
 /// A place in the file as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -18,19 +22,58 @@ pub(crate) struct Gap {
     pub count: usize,
 }
 
-/// The lines that an edit removed without putting others in their place, a run for each hunk.
-pub(super) fn removed_runs(hunks: &[Hunk]) -> Vec<Vec<Line>> {
-    let pure = hunks.iter().filter(|hunk| hunk.added == 0).map(|hunk| &hunk.removed.0);
-    pure.filter(|lines| lines.iter().any(|line| line.substance.len > 0)).cloned().collect()
+struct Removal {
+    change: usize,
+    path: String,
+    head: Option<String>,
+    /// The lines that were removed with no others put in their place, a run for each hunk.
+    runs: Vec<Vec<Line>>,
 }
 
-pub(super) fn holds(version: &[Line], run: &[Line]) -> bool {
+#[derive(Default)]
+pub(super) struct Removals(Vec<Removal>);
+
+impl Removals {
+    pub(super) fn add(&mut self, change: usize, edit: &Edit) {
+        let pure =
+            edit.hunks.iter().flatten().filter(|hunk| hunk.added == 0).map(|hunk| &hunk.removed.0);
+        let runs: Vec<Vec<Line>> =
+            pure.filter(|lines| lines.iter().any(|line| line.substance.len > 0)).cloned().collect();
+        if !runs.is_empty() {
+            self.0.push(Removal { change, path: edit.path.clone(), head: edit.head.clone(), runs });
+        }
+    }
+
+    /// In the order of the file. The file before an edit is the latest version that has the lines,
+    /// or else what `committed` gives for the edit's commit and path.
+    pub(super) fn gaps(
+        &self,
+        lineage: &Lineage,
+        now: &[Line],
+        mut committed: impl FnMut(&str, &str) -> Option<Vec<Line>>,
+    ) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        for &Removal { change, ref path, ref head, ref runs } in
+            self.0.iter().rev().take(REMOVALS_TRIED)
+        {
+            let mut earlier = (0..change).rev().map(|version| lineage.lines_of(version));
+            let recorded = earlier.find(|lines| runs.iter().all(|run| holds(lines, run)));
+            let before = recorded.map(<[Line]>::to_vec).or_else(|| committed(head.as_ref()?, path));
+            let found = places(runs, &before.unwrap_or_default(), lineage.lines_of(change), now);
+            gaps.extend(found.into_iter().map(|(line, count)| Gap { change, line, count }));
+        }
+        gaps.sort_by_key(|gap| gap.line);
+        gaps
+    }
+}
+
+fn holds(version: &[Line], run: &[Line]) -> bool {
     version.windows(run.len()).any(|lines| lines == run)
 }
 
 /// The editor does not say where a run stood. So it must be just what the diff from `before` to
 /// `after` drops in one place, and the lines around that place must still be neighbours `now`.
-pub(super) fn places(
+fn places(
     runs: &[Vec<Line>],
     before: &[Line],
     after: &[Line],
