@@ -55,8 +55,10 @@ def seeds(target: str) -> list[bytes]:
             b"\0".join(f"{'/'.join(file.parts[-3:])}\n".encode() + file.read_bytes() for file in folder.iterdir())
             for folder in TOP.glob("tests/fixtures/*/shared/*/*")
         ]
-    outputs = [subprocess.check_output(["git", *command.split()], cwd=TOP) for command in GIT_COMMANDS]
-    return [text.encode() for text in strings(target)] + (outputs if target == "git_output" else [])
+    examples = [text.encode() for text in strings(target)]
+    if target == "git_output":
+        examples += [subprocess.check_output(["git", *command.split()], cwd=TOP) for command in GIT_COMMANDS]
+    return examples
 
 
 def main() -> None:

@@ -79,7 +79,8 @@ pub(crate) fn object_header(header: &str) -> Option<(&str, u64)> {
     is_object_id(id).then_some((kind, size.parse().ok()?))
 }
 
-/// A remote's host and path, without credentials. `None` for a folder on this machine.
+/// A remote's host and path, without credentials. `None` for a folder, unless its path has a drive
+/// letter. Exported graphs are keyed by the result, so it must stay the same between releases.
 pub(crate) fn address(url: &str) -> Option<String> {
     let bare = url.trim().split('?').next()?;
     let address = bare.rsplit("://").next()?.rsplit('@').next()?;
