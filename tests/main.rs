@@ -9,6 +9,7 @@ mod demo;
 mod docs;
 mod doctor;
 mod hook;
+mod leaks;
 mod marks;
 mod recall;
 mod released;

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use crate::review::{based, work};
 use crate::support::{Project, Server, TRACER, assert_has, column};
 
-struct Served {
+pub struct Served {
     child: Child,
     address: String,
 }
 
 impl Served {
-    fn start(project: &Project) -> Self {
+    pub fn start(project: &Project) -> Self {
         let mut command = project.command(TRACER);
         let mut child = command
             .args(["serve", "--port", "0"])
@@ -58,7 +58,7 @@ impl Served {
     }
 
     #[track_caller]
-    fn get(&self, route: &str, status: u16) -> Value {
+    pub fn get(&self, route: &str, status: u16) -> Value {
         let (found, _, body) = self.send(&format!("GET {route}"), "", "");
         assert_eq!(found, status, "{route}: {body}");
         serde_json::from_str(&body).unwrap()

@@ -1,5 +1,5 @@
-//! The files of a commit or a work tree: which there are, which changed, and what git's attributes
-//! and ignore rules say of them.
+//! The files of a commit or a work tree: which there are, which changed, and which are
+//! marked as generated.
 
 use std::collections::HashSet;
 
@@ -61,36 +61,5 @@ impl Git {
             &[0],
         )?;
         Ok(output::with_attribute(&answer).map(Into::into).collect())
-    }
-
-    /// Those of the paths that git ignores, or that lie behind a symlink and so outside its sight.
-    pub fn ignored(&self, paths: &[&str]) -> Result<HashSet<String>> {
-        let (mut ignored, mut input) = (HashSet::new(), String::new());
-        for &path in paths {
-            let mut folders = path
-                .match_indices('/')
-                .map(|(end, _)| (&path[..end], self.folder.join(&path[..end])));
-            // git refuses the whole question over one path behind a symlink or in a submodule.
-            match folders.find(|(_, folder)| folder.is_symlink() || folder.join(".git").exists()) {
-                _ if path.contains('\0') => drop(ignored.insert(path.to_owned())),
-                Some((_, link)) if link.is_symlink() => drop(ignored.insert(path.to_owned())),
-                Some((name, inner)) => {
-                    let within = Self::at(&inner).ignored(&[&path[name.len() + 1..]]);
-                    ignored.extend(
-                        within.is_ok_and(|within| !within.is_empty()).then(|| path.to_owned()),
-                    );
-                }
-                None => input.extend(["./", path, "\0"]),
-            }
-        }
-        let mut command = self.command();
-        command.env_remove("GIT_LITERAL_PATHSPECS").args(["check-ignore", "-z", "--stdin"]);
-        let answer = self.feed(&mut command, input.as_bytes(), &[0, 1])?;
-        ignored.extend(
-            answer
-                .split_terminator('\0')
-                .map(|path| path.strip_prefix("./").unwrap_or(path).to_owned()),
-        );
-        Ok(ignored)
     }
 }

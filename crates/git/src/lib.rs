@@ -5,6 +5,7 @@ mod blame;
 mod commit;
 mod files;
 mod history;
+mod ignored;
 mod objects;
 mod output;
 mod remote;
@@ -29,6 +30,8 @@ pub enum Error {
     Missing(io::Error),
     #[error("git {command} failed: {message}")]
     Failed { command: String, message: String },
+    #[error("this folder is in no git repository")]
+    NoRepository,
     #[error("git knows no commit called {0:?}")]
     UnknownRevision(String),
 }
@@ -42,6 +45,12 @@ pub struct Git {
 impl Git {
     pub fn at(folder: &Path) -> Self {
         Self { folder: folder.into() }
+    }
+
+    /// Told from the files, because git says much the same of a broken repository as of none.
+    pub fn is_in_repository(&self) -> bool {
+        let is_bare = self.folder.join("HEAD").is_file() && self.folder.join("objects").is_dir();
+        is_bare || self.folder.ancestors().any(|folder| folder.join(".git").exists())
     }
 
     fn command(&self) -> Command {
@@ -64,7 +73,7 @@ impl Git {
 
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command().args(arguments).output().map_err(Error::Missing)?;
-        answer(arguments.first().copied().unwrap_or_default(), &output, &[0])
+        self.answer(arguments.first().copied().unwrap_or_default(), &output, &[0])
     }
 
     /// Runs a command that reads `input`. `codes` are the exit codes that mean it has answered.
@@ -78,16 +87,19 @@ impl Git {
             scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
             child.wait_with_output()
         });
-        answer(&verb, &output.map_err(Error::Missing)?, codes)
+        self.answer(&verb, &output.map_err(Error::Missing)?, codes)
     }
-}
 
-fn answer(command: &str, output: &Output, codes: &[i32]) -> Result<String> {
-    if output.status.code().is_some_and(|code| codes.contains(&code)) {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    fn answer(&self, command: &str, output: &Output, codes: &[i32]) -> Result<String> {
+        if output.status.code().is_some_and(|code| codes.contains(&code)) {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        if !self.is_in_repository() {
+            return Err(Error::NoRepository);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let message =
+            if said.trim().is_empty() { output.status.to_string() } else { said.trim().into() };
+        Err(Error::Failed { command: command.into(), message })
     }
-    let said = String::from_utf8_lossy(&output.stderr);
-    let message =
-        if said.trim().is_empty() { output.status.to_string() } else { said.trim().into() };
-    Err(Error::Failed { command: command.into(), message })
 }

@@ -64,7 +64,7 @@ impl RemoteRef {
         }
         let output =
             command.args(["--", &self.remote, refspec]).output().map_err(Error::Missing)?;
-        crate::answer(verb, &output, &[0])
+        self.git.answer(verb, &output, &[0])
     }
 
     /// The commit that the ref has now, if it exists.

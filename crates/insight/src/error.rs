@@ -21,19 +21,6 @@ impl Error {
         }
     }
 
-    /// For the first call of git in a command that needs a repository.
-    pub fn outside_git(error: tracer_git::Error) -> Self {
-        match error {
-            tracer_git::Error::Failed { message, .. } if !message.contains("dubious ownership") => {
-                Self::question(
-                    "this folder is in no git repository",
-                    "run this command in one, or pass --root",
-                )
-            }
-            other => other.into(),
-        }
-    }
-
     /// The next move for whoever got this error.
     pub fn hint(&self) -> Option<&str> {
         match self {
@@ -41,6 +28,9 @@ impl Error {
             Self::Git(tracer_git::Error::Missing(_)) => Some("install git, or put it on PATH"),
             Self::Git(tracer_git::Error::UnknownRevision(_)) => {
                 Some("check its spelling, or run `git fetch`")
+            }
+            Self::Git(tracer_git::Error::NoRepository) => {
+                Some("run this command in one, or pass --root")
             }
             Self::Git(_) => None,
             Self::Index(_) => Some("delete .cursor/traces/cache, which is rebuilt when needed"),

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tracer_git::Git;
-use tracer_store::checkout::Checkout;
 use tracer_store::paths::Platform;
 use tracer_store::{Store, file_kinds, paths};
 
@@ -43,11 +42,7 @@ impl Archive<'_> {
         };
         let plain: Vec<(&str, String)> = wanted.iter().filter_map(with_target).collect();
         let names: Vec<&str> = plain.iter().flat_map(|(path, target)| [*path, target]).collect();
-        let ignored = if Checkout::containing(root).is_some() {
-            Git::at(root).ignored(&names)?
-        } else {
-            Default::default()
-        };
+        let ignored = Git::at(root).ignored(&names)?;
         Ok(plain
             .iter()
             .filter(|(path, target)| !ignored.contains(*path) && !ignored.contains(target))

@@ -38,7 +38,7 @@ impl Remote {
     /// The given remote, or else `origin`, or else the only one.
     pub fn find(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
         let git = Git::at(workspace.root());
-        let remotes = git.remotes().map_err(Error::outside_git)?;
+        let remotes = git.remotes()?;
         let name = match (given, &remotes[..]) {
             (Some(given), _) => given,
             (None, [only]) => only,

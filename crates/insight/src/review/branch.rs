@@ -47,7 +47,7 @@ impl Branch {
             Some((base, head)) => (Some(base), Some(if head.is_empty() { "HEAD" } else { head })),
             None => (range, None),
         };
-        let branches = git.branches().map_err(Error::outside_git)?;
+        let branches = git.branches()?;
         let refused = |problem: String, hint: &str| match git.is_shallow() {
             true => Error::question(format!("{problem}, and this clone is shallow"), UNSHALLOW),
             false => Error::question(problem, hint),

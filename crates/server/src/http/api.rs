@@ -170,9 +170,10 @@ fn respond(route: &Route, workspace: &Workspace, given: &Given) -> Response {
         Err(error) => {
             let status = match &error {
                 Error::Question { .. } if given.text("session").is_some() => StatusCode::NOT_FOUND,
-                Error::Question { .. } | Error::Git(tracer_git::Error::UnknownRevision(_)) => {
-                    StatusCode::BAD_REQUEST
-                }
+                Error::Question { .. }
+                | Error::Git(
+                    tracer_git::Error::UnknownRevision(_) | tracer_git::Error::NoRepository,
+                ) => StatusCode::BAD_REQUEST,
                 _ => StatusCode::INTERNAL_SERVER_ERROR,
             };
             super::refusal(status, &error.to_string(), error.hint())
