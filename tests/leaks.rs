@@ -40,3 +40,30 @@ fn a_folder_above_several_repositories_serves_none_of_their_ignored_files() {
     served.get("/api/why?path=api/a.log", 400);
     served.get("/api/why?path=api/a.py", 200);
 }
+
+#[test]
+fn a_secret_files_text_reaches_no_comment_and_its_fingerprints_no_remote() {
+    let project = author();
+    project.write("secrets.conf", "user = shop\nhost = db\npin = 48213\n");
+    project.commit("a secret that should not have been committed");
+    project.git(&["branch", "-f", "main"]);
+    project.git(&["mv", "secrets.conf", "shop.conf"]);
+    project.replace("shop.conf", "pin = 48213\n", "");
+    let chat = Chat::new(&project);
+    for path in ["terraform.tfstate.backup", "prod.tfvars.json", "credentials.csv"] {
+        chat.write(path, "pin is 48213\n");
+    }
+    assert!(!project.stored().contains("\"lines\""));
+    for format in ["markdown", "html", "terminal"] {
+        let review = project.out(&["review", "main", "--diff", "--format", format]);
+        assert!(review.contains("credentials.csv") && !review.contains("48213"), "{format}");
+    }
+
+    // As a release recorded it that did not know this name.
+    chat.write("plain.csv", "pin is 48213\n");
+    let journal = project.files_in(".cursor/traces/journal").pop().unwrap();
+    project.replace(journal.to_str().unwrap(), "plain.csv", "secrets.csv");
+    project.out(&["push", "--all"]);
+    let pushed = shared(&project);
+    assert!(pushed.contains("secrets.csv") && !pushed.contains("\"lines\""));
+}

@@ -9,7 +9,7 @@ use tracer_insight::{Error, Result, Timeline};
 use tracer_store::journal::{Action, Record};
 use tracer_store::marks::{self, Mark};
 use tracer_store::trace::{self, FORMAT, Trace};
-use tracer_store::{Redactor, SessionId, Store, Workspace, paths};
+use tracer_store::{Redactor, SessionId, Store, Workspace, file_kinds, paths};
 
 use crate::layout::CONVERSATION_DIGITS;
 
@@ -181,7 +181,13 @@ impl Filter<'_> {
             Action::Read { path } | Action::Delete { path } => {
                 (self.is_shared)(path).then_some(())?
             }
-            Action::Edit(edit) => (self.is_shared)(&edit.path).then_some(())?,
+            Action::Edit(edit) => {
+                (self.is_shared)(&edit.path).then_some(())?;
+                // An earlier release, which knew fewer kinds of secret file, may have recorded it.
+                if file_kinds::holds_secrets(&edit.path) {
+                    (edit.lines, edit.hunks) = (None, None);
+                }
+            }
             Action::Trace { .. } | Action::Compaction { .. } => {}
             Action::Unknown => return None,
         }

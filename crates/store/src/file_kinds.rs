@@ -2,37 +2,60 @@
 
 use crate::paths;
 
-/// Whether a file is of a kind that holds secrets. A short line can be guessed from its
-/// fingerprint, so such a file gets none.
+const SECRET_NAMES: &str = ".npmrc .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .git-credentials .dockercfg \
+                            .dockerconfigjson .dev.vars .s3cfg .boto .terraformrc .vault-token .vault_pass kubeconfig";
+const SECRET_STARTS: &str = ".env id_rsa id_dsa id_ecdsa id_ed25519";
+/// Key stores and state files. Other extensions may follow, as in `prod.tfvars.json`.
+const SECRET_EXTENSIONS: &str = "env pem key p8 p12 pfx pkcs12 ppk jks keystore keytab kdbx ovpn kubeconfig \
+                                 tfvars tfstate tfplan pkrvars";
+/// These mark a data file wherever they stand in its name.
+const SECRET_WORDS: &str = "secret credential service-account service_account serviceaccount";
+/// These are too common for that (`reset_password.txt`, `design-token.json`), and must be the whole stem.
+const SECRET_STEMS: &str =
+    "password passwords passwd token creds apikey api_key api-key apikeys api_keys api-keys";
+/// Every data file in one of these is a secret.
+const SECRET_FOLDERS: &str = "secrets .secrets credentials .aws .ssh .kube .gnupg";
+const DATA_EXTENSIONS: &str = "json jsonc json5 yaml yml toml ini txt xml properties conf config cfg cnf csv tsv \
+                               plist hcl tfrc dat enc";
+/// What editors, tools and people add to the name of a copy.
+const COPY_EXTENSIONS: &str =
+    "backup bak bk old orig save saved copy tmp temp swp new local dist prod production";
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split_whitespace().any(|known| known == word)
+}
+
+/// Whether a file is of a kind that holds secrets. Its text is never shown, and it gets no
+/// fingerprints, because a short line can be guessed from one.
 pub fn holds_secrets(stored_path: &str) -> bool {
-    const NAMES: &[&str] = &[
-        ".npmrc",
-        ".pypirc",
-        ".netrc",
-        "_netrc",
-        ".pgpass",
-        ".htpasswd",
-        ".git-credentials",
-        ".dockercfg",
-        ".dev.vars",
-        "kubeconfig",
-        "credentials",
-        "secrets",
-    ];
-    const STARTS: &[&str] = &[".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
-    const KEY_ENDINGS: &[&str] =
-        &["env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "tfvars", "tfstate"];
-    const DATA_ENDINGS: &[&str] =
-        &["json", "yaml", "yml", "toml", "ini", "txt", "xml", "properties"];
-    let name = paths::file_name(stored_path).to_lowercase();
-    let ending = paths::extension(stored_path);
-    let is_named_secret = ["secret", "credential", "service-account", "service_account"]
-        .iter()
-        .any(|word| name.contains(word));
-    NAMES.contains(&name.as_str())
-        || STARTS.iter().any(|start| name.starts_with(start))
-        || KEY_ENDINGS.contains(&ending.as_str())
-        || (is_named_secret && DATA_ENDINGS.contains(&ending.as_str()))
+    let path = stored_path.to_lowercase();
+    let name = paths::file_name(&path);
+    let original = without_copy_extensions(name);
+    let mut parts = original.trim_start_matches('.').split('.');
+    let stem = parts.next().unwrap_or_default();
+    let last = parts.clone().next_back();
+    let is_data = last.is_none_or(|last| is_among(DATA_EXTENSIONS, last));
+    let is_code_or_prose = is_code(original) || last.is_some_and(|last| is_among("md rst", last));
+    let is_named_secret = SECRET_WORDS.split_whitespace().any(|word| original.contains(word))
+        || is_among(SECRET_STEMS, stem)
+        || path.split('/').rev().skip(1).any(|folder| is_among(SECRET_FOLDERS, folder));
+    is_among(SECRET_NAMES, original)
+        || SECRET_STARTS.split_whitespace().any(|start| name.starts_with(start))
+        || (!is_code_or_prose && parts.any(|part| is_among(SECRET_EXTENSIONS, part)))
+        || (is_data && is_named_secret)
+}
+
+/// `terraform.tfstate` for `terraform.tfstate.1700000000.backup`, and `.netrc` for `.netrc~`.
+fn without_copy_extensions(name: &str) -> &str {
+    let mut name = name.trim_matches(['~', '#']);
+    while let Some((rest, extension)) = name.rsplit_once('.')
+        && !rest.is_empty()
+        && (is_among(COPY_EXTENSIONS, extension)
+            || extension.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'))
+    {
+        name = rest;
+    }
+    name
 }
 
 /// Whether a package manager writes this file.
@@ -55,6 +78,27 @@ pub fn is_lock_file(stored_path: &str) -> bool {
 pub fn is_code(stored_path: &str) -> bool {
     const ENDINGS: &str = "rs py pyi js jsx mjs cjs ts tsx mts cts go java kt kts scala rb php c h cc cpp cxx hpp cs fs \
                            swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim vue svelte sol";
-    let ending = paths::extension(stored_path);
-    ENDINGS.split_whitespace().any(|known| known == ending)
+    is_among(ENDINGS, &paths::extension(stored_path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds_secrets;
+
+    #[test]
+    fn secret_files_are_known_in_any_spelling_and_as_copies() {
+        let secret = "terraform.tfstate terraform.tfstate.backup infra/terraform.tfstate.1700000000.backup \
+                      prod.tfvars.json prod.auto.tfvars credentials.csv Credentials.CSV secrets.conf .env.local \
+                      prod.env.bak server.key.old tls.pem~ .netrc.orig .npmrc~ id_rsa.bak client_secret_1.json \
+                      aws_credentials secrets.yaml.2026-05-09 deploy/secrets/db.yaml .kube/config passwords.txt \
+                      token.json serviceAccountKey.json credentials.tfrc.json secrets.local.yml .secrets";
+        secret.split_whitespace().for_each(|path| assert!(holds_secrets(path), "{path}"));
+    }
+
+    #[test]
+    fn code_and_prose_about_secrets_are_not() {
+        let ordinary = "secrets.py src/credentials.rs vite.env.d.ts cache.key.ts docs/secrets.md secrets/manager.go \
+                        main.tf keyboard.json tokens.json mail/reset_password.txt environment.yml Makefile key";
+        ordinary.split_whitespace().for_each(|path| assert!(!holds_secrets(path), "{path}"));
+    }
 }

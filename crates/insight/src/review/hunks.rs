@@ -52,7 +52,8 @@ impl Causes<'_> {
             .into_iter()
             .flatten()
             .for_each(|kept| is_gone[kept] = false);
-        let shows_text = self.with_diff && !file_kinds::holds_secrets(&file.path);
+        let shows_text =
+            self.with_diff && !file.names().iter().any(|name| file_kinds::holds_secrets(name));
         let signed = |sign: char, line: &String| shows_text.then(|| format!("{sign}{line}"));
 
         for (old, new) in file.hunks() {
