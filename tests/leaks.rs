@@ -67,3 +67,44 @@ fn a_secret_files_text_reaches_no_comment_and_its_fingerprints_no_remote() {
     let pushed = shared(&project);
     assert!(pushed.contains("secrets.csv") && !pushed.contains("\"lines\""));
 }
+
+#[test]
+fn sessions_go_where_git_pushes_the_branch() {
+    let project = author();
+    let mut chat = Chat::new(&project);
+    let remotes = ["origin", "tracked", "default", "branchs"];
+    for name in &remotes[1..] {
+        project.git(&["init", "-q", "--bare", &format!("../{name}.git")]);
+        project.git(&["remote", "add", name, &format!("../{name}.git")]);
+    }
+    // Each setting outranks those before it.
+    for (key, value, expected) in [
+        ("branch.feature.remote", ".", "origin"),
+        ("branch.feature.remote", "tracked", "tracked"),
+        ("remote.pushDefault", "default", "default"),
+        ("branch.feature.pushRemote", "branchs", "branchs"),
+    ] {
+        project.git(&["config", key, value]);
+        let id = chat.task(expected, "a.py", &format!("{expected} = 1\n"));
+        let tips = || remotes.map(|name| project.git(&["ls-remote", name, "refs/tracer/*"]));
+        let before = tips();
+        let said = project.run(&["push", &id]).err;
+        assert!(said.contains(&format!("refs/tracer/sessions on {expected},")), "{said}");
+        let changed = (0..remotes.len()).filter(|number| tips()[*number] != before[*number]);
+        assert_eq!(changed.map(|number| remotes[number]).collect::<Vec<_>>(), [expected]);
+    }
+    assert_eq!(project.json(&["push", "--all", "--remote", "origin"])["remote"], "origin");
+}
+
+#[test]
+fn a_remote_with_a_push_url_is_read_where_it_is_written() {
+    let project = author();
+    project.git(&["init", "-q", "--bare", "../private.git"]);
+    project.git(&["remote", "set-url", "--push", "origin", "../private.git"]);
+    let mut chat = Chat::new(&project);
+    for reason in ["first", "second"] {
+        let id = chat.task(reason, "a.py", &format!("{reason} = 1\n"));
+        assert_eq!(project.json(&["push", &id])["sent"][0], id);
+    }
+    assert_eq!(project.git(&["ls-remote", "origin", "refs/tracer/*"]), "");
+}

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let remote = Remote::find(workspace, args.remote.as_deref())?;
+    let remote = Remote::for_pull(workspace, args.remote.as_deref())?;
     let pulled = ui::with_progress("Checking", |progress| {
         tracer_share::pull(&remote, workspace.store(), progress)
     })?;

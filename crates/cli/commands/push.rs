@@ -28,7 +28,7 @@ pub struct Args {
     /// Choose the sessions against this base, as `review` does
     #[arg(long, value_name = "BASE[..HEAD]", conflicts_with_all = ["sessions", "all"])]
     base: Option<String>,
-    /// A remote's name or URL [default: origin]
+    /// A remote's name or URL [default: the one that `git push` uses for this branch]
     #[arg(long)]
     remote: Option<String>,
     /// Also send prompts and the agent's thoughts
@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let remote = Remote::find(workspace, args.remote.as_deref())?;
+    let remote = Remote::for_push(workspace, args.remote.as_deref())?;
     if args.withdraw {
         return withdraw(workspace, &remote, args);
     }
@@ -65,7 +65,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         ui::note(
             "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
         );
-        return present(&Pushed::default(), &[], args);
+        return present(&remote, &Pushed::default(), &[], args);
     }
     let mut bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
     bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
@@ -79,16 +79,17 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let sent = bundles.iter().filter(|bundle| pushed.sent.contains(&bundle.id));
     let named =
         sent.map(|bundle| Named { session_id: bundle.id.to_string(), task: bundle.task.clone() });
-    present(&pushed, &Vec::from_iter(named), args)?;
+    present(&remote, &pushed, &Vec::from_iter(named), args)?;
     let (verb, prompts) = (
         if args.dry_run { "Would push" } else { "Pushed" },
         if args.with_prompts { "with" } else { "without" },
     );
     match pushed.sent.len() {
-        0 => ui::note("The remote is up to date."),
+        0 => ui::note(&format!("{} is up to date.", remote.name)),
         sent => ui::note(&format!(
-            "{verb} {} to {REF}, {prompts} prompts and thoughts.",
-            count(sent, "session")
+            "{verb} {} to {REF} on {}, {prompts} prompts and thoughts.",
+            count(sent, "session"),
+            remote.name
         )),
     }
     Ok(())
@@ -119,12 +120,12 @@ fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline
     ids.iter().filter_map(|id| archive.timeline_of(id).transpose()).collect()
 }
 
-fn present(pushed: &Pushed, named: &[Named], args: &Args) -> Result<()> {
+fn present(remote: &Remote, pushed: &Pushed, named: &[Named], args: &Args) -> Result<()> {
     let edits = pushed.edits.iter().filter(|_| args.dry_run);
     let files = edits.map(|(path, bytes)| (path, bytes.as_deref().map(String::from_utf8_lossy)));
     if args.json {
         let files = Vec::from_iter(files.map(|(path, text)| json!({ "path": path, "text": text })));
-        let result = json!({ "dry_run": args.dry_run, "sent": pushed.sent, "skipped": pushed.skipped, "files": files });
+        let result = json!({ "dry_run": args.dry_run, "remote": remote.name, "sent": pushed.sent, "skipped": pushed.skipped, "files": files });
         return Ok(ui::json(&result)?);
     }
     ui::show(|page| listing::briefly(page, named))?;
@@ -144,13 +145,14 @@ fn withdraw(workspace: &Workspace, remote: &Remote, args: &Args) -> Result<()> {
     };
     let ids: Vec<SessionId> = args.sessions.iter().map(find).collect::<Result<_>>()?;
     let pushed = tracer_share::withdraw(remote, &ids, args.dry_run)?;
-    present(&pushed, &[], args)?;
+    present(remote, &pushed, &[], args)?;
     if args.dry_run {
         return Ok(());
     }
     ui::note(&format!(
-        "Withdrew {}. The history of {REF} still has it, and so does whoever pulled it.",
-        count(pushed.sent.len(), "session")
+        "Withdrew {} from {}. The history of {REF} still has it, and so does whoever pulled it.",
+        count(pushed.sent.len(), "session"),
+        remote.name
     ));
     Ok(())
 }

@@ -76,6 +76,14 @@ impl Git {
         self.answer(arguments.first().copied().unwrap_or_default(), &output, &[0])
     }
 
+    /// Runs a command that prints one value, or exits 1 if there is none.
+    fn lookup(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let output = self.command().args(arguments).output().map_err(Error::Missing)?;
+        let value =
+            self.answer(arguments.first().copied().unwrap_or_default(), &output, &[0, 1])?;
+        Ok(Some(value.trim().to_owned()).filter(|value| !value.is_empty()))
+    }
+
     /// Runs a command that reads `input`. `codes` are the exit codes that mean it has answered.
     fn feed(&self, command: &mut Command, input: &[u8], codes: &[i32]) -> Result<String> {
         let verb = command.get_args().nth(2).unwrap_or_default().to_string_lossy().into_owned();

@@ -9,6 +9,8 @@ use crate::{Error, Git, Result, output};
 pub struct RemoteRef {
     git: Git,
     remote: String,
+    /// Where the ref is read. For a remote with a `pushurl`, that is not where git would fetch.
+    source: String,
     name: &'static str,
     /// A local ref that keeps what was fetched, so that the next fetch is small.
     copy: String,
@@ -17,6 +19,22 @@ pub struct RemoteRef {
 impl Git {
     pub fn remotes(&self) -> Result<Vec<String>> {
         Ok(self.run(&["remote"])?.lines().map(Into::into).collect())
+    }
+
+    /// The remote that `git push` is configured to use for the current branch, if any is.
+    pub fn push_remote(&self) -> Result<Option<String>> {
+        let head = self.lookup(&["symbolic-ref", "-q", "HEAD"])?;
+        let branch = head.as_deref().and_then(|head| head.strip_prefix("refs/heads/"));
+        let of_branch = |key: &str| branch.map(|branch| format!("branch.{branch}.{key}"));
+        let keys =
+            [of_branch("pushRemote"), Some("remote.pushDefault".into()), of_branch("remote")];
+        for key in keys.into_iter().flatten() {
+            // A branch that tracks a local one has "." as its remote.
+            if let Some(remote) = self.lookup(&["config", &key])?.filter(|remote| remote != ".") {
+                return Ok(Some(remote));
+            }
+        }
+        Ok(None)
     }
 
     /// A name that is the same in every clone: origin's host and path, without credentials. With
@@ -45,6 +63,7 @@ impl Git {
         RemoteRef {
             git: self.clone(),
             remote: remote.into(),
+            source: remote.into(),
             name,
             copy: format!("refs/tracer/remotes/{key}"),
         }
@@ -52,6 +71,22 @@ impl Git {
 }
 
 impl RemoteRef {
+    /// Reads the ref from where pushes go, so that a push builds on what is there.
+    pub fn for_pushing(mut self) -> Result<Self> {
+        if self.git.remotes()?.contains(&self.remote) {
+            let fetched = self.git.run(&["remote", "get-url", "--", &self.remote])?;
+            let pushed = self.git.run(&["remote", "get-url", "--push", "--", &self.remote])?;
+            if pushed != fetched {
+                (self.source, self.copy) = (pushed.trim().into(), self.copy + "-push");
+            }
+        }
+        Ok(self)
+    }
+
+    /// The remote's name, or its URL without credentials.
+    pub fn shown(&self) -> String {
+        output::address(&self.remote).unwrap_or_else(|| self.remote.clone())
+    }
     /// On a terminal, git shows its own progress and may ask for credentials.
     fn talk(&self, verb: &str, options: &[&str], refspec: &str) -> Result<String> {
         let mut command = self.git.command();
@@ -62,8 +97,8 @@ impl RemoteRef {
         if io::stderr().is_terminal() && verb != "ls-remote" {
             command.arg("--progress").stderr(Stdio::inherit());
         }
-        let output =
-            command.args(["--", &self.remote, refspec]).output().map_err(Error::Missing)?;
+        let remote = if verb == "push" { &self.remote } else { &self.source };
+        let output = command.args(["--", remote, refspec]).output().map_err(Error::Missing)?;
         self.git.answer(verb, &output, &[0])
     }
 

@@ -29,14 +29,23 @@ pub struct Skipped {
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 pub struct Remote {
+    /// Safe to print: a URL has lost its credentials.
     pub name: String,
     git: Git,
     sessions: RemoteRef,
 }
 
 impl Remote {
+    /// The given remote, or else the one that `git push` would use. Sessions must not go to a
+    /// public `origin` while their branch goes to a private copy.
+    pub fn for_push(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
+        let configured = Git::at(workspace.root()).push_remote()?;
+        let remote = Self::for_pull(workspace, given.or(configured.as_deref()))?;
+        Ok(Self { sessions: remote.sessions.for_pushing()?, ..remote })
+    }
+
     /// The given remote, or else `origin`, or else the only one.
-    pub fn find(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
+    pub fn for_pull(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
         let git = Git::at(workspace.root());
         let remotes = git.remotes()?;
         let name = match (given, &remotes[..]) {
@@ -56,6 +65,7 @@ impl Remote {
                 ));
             }
         };
-        Ok(Self { name: name.into(), sessions: git.remote_ref(name, REF), git })
+        let sessions = git.remote_ref(name, REF);
+        Ok(Self { name: sessions.shown(), sessions, git })
     }
 }

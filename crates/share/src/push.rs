@@ -59,7 +59,7 @@ pub fn withdraw(remote: &Remote, ids: &[SessionId], dry_run: bool) -> Result<Pus
             let (folder, files) = found.ok_or_else(|| {
                 Error::question(
                     format!("{} has no session {id}", remote.name),
-                    "only a session that was pushed can be withdrawn",
+                    "only a pushed session can be withdrawn; if it went elsewhere, pass --remote",
                 )
             })?;
             let marker = format!("{folder}/{WITHDRAWN}");
