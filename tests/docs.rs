@@ -58,7 +58,7 @@ fn the_command_reference_is_the_help() {
 
 #[test]
 fn the_schema_is_that_of_the_trace_type() {
-    let schema = schemars::schema_for!(tracer_store::trace::Trace);
+    let schema = schemars::schema_for!(tracer_model::trace::Trace);
     assert_generated("docs/trace.schema.json", &format!("{:#}\n", schema.as_value()));
 }
 

@@ -1,5 +1,7 @@
 //! The ways a command fails, beyond the libraries' own errors.
 
+use tracer_model::limits::LimitExceeded;
+
 /// A cause, and the next move for whoever sees it.
 #[derive(Debug, thiserror::Error)]
 #[error("{problem}")]
@@ -21,6 +23,7 @@ pub fn hint(error: &anyhow::Error) -> Option<&str> {
     let own = error.downcast_ref::<Failure>().map(|failure| &*failure.hint);
     own.or_else(|| error.downcast_ref::<tracer_insight::Error>()?.hint())
         .or_else(|| error.downcast_ref::<tracer_store::Error>()?.hint())
+        .or_else(|| Some(error.downcast_ref::<LimitExceeded>()?.fix))
 }
 
 /// Turns the verdict of `--check` into the command's result, whether or not its output was read.

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use serde::Serialize;
 use tracer_insight::Unreadable;
+use tracer_model::text::excerpt;
 use tracer_render::Page;
 use tracer_render::escape::inert_json;
 use tracer_render::page::{CYAN, PLAIN, RED, YELLOW};
@@ -83,7 +84,7 @@ pub fn warn_unreadable(files: &[Unreadable]) {
 
 pub fn warn_skipped(skipped: &[Skipped]) {
     for Skipped { name, problem } in skipped {
-        warn(&format!("skipped {}: {problem}", tracer_store::text::excerpt(name, 200)));
+        warn(&format!("skipped {}: {problem}", excerpt(name, 200)));
     }
 }
 

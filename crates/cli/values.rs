@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use tracer_store::{Workspace, paths};
+use tracer_model::paths;
+use tracer_store::Workspace;
 
 /// The working directory as a stored path, or the root if it lies outside the workspace.
 pub fn working_folder(workspace: &Workspace) -> String {

@@ -4,7 +4,8 @@
 use std::env;
 
 use serde_json::{Value, json};
-use tracer_store::{Redactor, Result, Timestamp, Workspace, disk, text};
+use tracer_model::{Timestamp, text};
+use tracer_store::{Redactor, Result, Workspace, disk};
 
 use crate::excerpts::NAME_CHARS;
 use crate::mcp::McpCall;

@@ -1,8 +1,9 @@
 //! Cursor's hook payloads.
 
 use serde_json::Value;
-use tracer_store::journal::{Report, Tokens};
-use tracer_store::{json, paths};
+use tracer_model::record::Tokens;
+use tracer_model::{json, paths};
+use tracer_store::journal::Report;
 
 use crate::event::{Event, Payload, Source, TurnEnd, Write};
 use crate::mcp::McpCall;

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use tracer_model::fingerprint::{Image, Line};
+use tracer_model::record::{Edit, Hunk};
+use tracer_model::{file_kinds, limits, stable_hash, text};
 use tracer_store::checkout::Checkout;
-use tracer_store::fingerprint::{Image, Line};
-use tracer_store::journal::{Edit, Hunk};
-use tracer_store::{disk, file_kinds, limits, stable_hash, text};
+use tracer_store::disk;
 
 use crate::event::{Replacement, Write};
 use crate::places::Located;

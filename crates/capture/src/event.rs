@@ -1,8 +1,9 @@
 //! What a payload says, whichever editor sent it. Text here is still raw: unredacted and unbounded.
 
 use serde_json::Value;
-use tracer_store::journal::{Report, Tokens};
-use tracer_store::{json, stable_hash};
+use tracer_model::record::Tokens;
+use tracer_model::{json, stable_hash};
+use tracer_store::journal::Report;
 
 use crate::mcp::McpCall;
 

@@ -3,9 +3,9 @@
 use std::io::{ErrorKind, Read};
 
 use serde_json::Value;
-use tracer_store::json::{self, Nesting};
-use tracer_store::limits;
-use tracer_store::text::{self, Encoding};
+use tracer_model::json::{self, Nesting};
+use tracer_model::limits;
+use tracer_model::text::{self, Encoding};
 
 const NOT_JSON: &str = "a payload was not a JSON object";
 

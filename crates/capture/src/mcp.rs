@@ -1,8 +1,8 @@
 //! A finished MCP call, and what its result says.
 
 use serde_json::Value;
-use tracer_store::journal::Marker;
-use tracer_store::{SessionId, json, stable_hash};
+use tracer_model::record::Marker;
+use tracer_model::{SessionId, json, stable_hash};
 
 use crate::event::Payload;
 
@@ -57,8 +57,8 @@ impl McpCall {
         let marker = match self.tool.rsplit(['-', ':', '.', '/']).next()? {
             "start_trace" => Marker::Start,
             "append_trace" => {
-                let number = tracer_store::step_number(answer.text("step_id")?)?;
-                Marker::Append { step: tracer_store::step_id(number) }
+                let number = tracer_model::step_number(answer.text("step_id")?)?;
+                Marker::Append { step: tracer_model::step_id(number) }
             }
             "end_trace" => answer.text("trace_file_path").map(|_| Marker::End)?,
             _ => return None,

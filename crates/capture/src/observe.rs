@@ -1,7 +1,9 @@
 //! Decides which journal an event goes to, and what of it is kept there.
 
-use tracer_store::journal::{self, Action, Delivery};
-use tracer_store::{Redactor, Result, Workspace, stable_hash};
+use tracer_model::record::Action;
+use tracer_model::stable_hash;
+use tracer_store::journal::{self, Delivery};
+use tracer_store::{Redactor, Result, Workspace};
 
 use crate::event::{Event, Source};
 use crate::excerpts::{self, NAME_CHARS, PROMPT_CHARS, THOUGHT_CHARS};

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tracer_store::{Search, Store, Workspace, limits, paths};
+use tracer_model::{limits, paths};
+use tracer_store::{Search, Store, Workspace};
 
 use crate::event::Source;
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
-use tracer_store::journal::{Tokens, TranscriptPlace};
-use tracer_store::json;
+use tracer_model::json;
+use tracer_model::record::{Tokens, TranscriptPlace};
 
 use crate::event::Payload;
 
@@ -27,7 +27,7 @@ pub(crate) fn count_usage(transcript: &Path, from: Option<&TranscriptPlace>) -> 
     let mut messages: Vec<(String, [u64; 4])> = Vec::new();
     let (mut model, mut line) = (None, Vec::new());
     while reader.read_until(b'\n', &mut line).ok()? > 0 {
-        let parsed = json::parse(&tracer_store::text::decode(&line));
+        let parsed = json::parse(&tracer_model::text::decode(&line));
         if parsed.is_err() && !line.ends_with(b"\n") {
             break;
         }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use tracer_store::journal::{self, Action, Journal};
-use tracer_store::usage::Usage;
+use tracer_model::record::Action;
+use tracer_model::turns;
+use tracer_model::usage::Usage;
+use tracer_store::journal::Journal;
 use tracer_store::{Error, Recorder, Settings};
 
 use crate::event::TurnEnd;
@@ -21,8 +23,8 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd, settings: &Setti
     let name = |name: Option<&String>| name.map(|name| redactor.excerpt(name, NAME_CHARS));
     let file = destination.workspace.store().journal_file(&destination.name);
     let counted = end.transcript.as_ref().and_then(|transcript| {
-        let earlier = Journal::read(&file).unwrap_or_default().entries;
-        let place = earlier.iter().rev().find_map(|entry| match &entry.record.action {
+        let earlier = Journal::read(&file).unwrap_or_default().records;
+        let place = earlier.iter().rev().find_map(|record| match &record.action {
             Action::TurnEnd { transcript, .. } => transcript.as_ref(),
             _ => None,
         });
@@ -42,7 +44,7 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd, settings: &Setti
 }
 
 fn store_usage(destination: &Destination, journal: &Journal, settings: &Settings) {
-    let turns = journal::sessions_by_turn(&journal.entries);
+    let turns = turns::sessions_by_turn(&journal.records);
     let conversation = destination
         .source
         .conversation
@@ -53,7 +55,7 @@ fn store_usage(destination: &Destination, journal: &Journal, settings: &Settings
         let own_turns = turns.iter().filter(|(_, active)| active.contains(session));
         let parts: Vec<Usage> = own_turns
             .filter_map(|(turn, _)| {
-                journal::usage_of_turn(&journal.entries[turn.clone()], settings)
+                turns::usage_of_turn(&journal.records[turn.clone()], &settings.prices)
             })
             .collect();
         match recorder.measure(

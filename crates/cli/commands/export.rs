@@ -3,8 +3,9 @@ use std::io::{self, BufWriter};
 use anyhow::Result;
 use tracer_git::Git;
 use tracer_insight::{Archive, Error, Freshness};
+use tracer_model::Timestamp;
 use tracer_render::{agent_trace, cypher};
-use tracer_store::{Timestamp, Workspace};
+use tracer_store::Workspace;
 
 use crate::failure::failure;
 use crate::question::ask;

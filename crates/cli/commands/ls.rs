@@ -1,7 +1,8 @@
 use anyhow::Result;
 use tracer_insight::listing::Filter;
 use tracer_insight::{Archive, Freshness};
-use tracer_store::{Timestamp, Workspace};
+use tracer_model::Timestamp;
+use tracer_store::Workspace;
 
 use crate::{ui, values};
 

@@ -2,9 +2,10 @@ use anyhow::Result;
 use serde_json::json;
 use tracer_insight::why::{Evidence, Question};
 use tracer_insight::{Archive, Error, Freshness, location};
+use tracer_model::text::excerpt;
+use tracer_model::{SessionId, mark, step_id, step_number};
 use tracer_render::page::{BOLD, PLAIN, one_line};
-use tracer_store::text::excerpt;
-use tracer_store::{SessionId, Workspace, marks, step_id, step_number};
+use tracer_store::Workspace;
 
 use crate::failure::failure;
 use crate::question::ask;
@@ -67,7 +68,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let name = |step: &Option<String>| {
         step.as_ref().map_or(session.clone(), |step| format!("{session}/{step}"))
     };
-    let standing = marks::standing(&store.mark_history(&id).0);
+    let standing = mark::standing(&store.mark_history(&id).0);
     if args.remove && !standing.iter().any(|mark| mark.step_id == step) {
         let others: Vec<String> = standing.iter().map(|mark| name(&mark.step_id)).collect();
         let hint = if others.is_empty() {
@@ -87,7 +88,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),
     );
-    let result = json!({ "session_id": id, "step_id": step, "marks": marks::standing(&store.mark_history(&id).0) });
+    let result = json!({ "session_id": id, "step_id": step, "marks": mark::standing(&store.mark_history(&id).0) });
     Ok(ui::present(args.json, &result, |page| {
         page.hanging("", "  ", &[(PLAIN, verb), (BOLD, &name(&step)), (PLAIN, &about)])
     })?)

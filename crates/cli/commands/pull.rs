@@ -1,9 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
+use tracer_model::text::count;
 use tracer_render::page::PLAIN;
 use tracer_share::Remote;
 use tracer_store::Workspace;
-use tracer_store::text::count;
 
 use crate::ui;
 

@@ -2,11 +2,12 @@ use anyhow::Result;
 use serde_json::json;
 use tracer_insight::listing::{Filter, Named};
 use tracer_insight::{Archive, Freshness, Timeline};
+use tracer_model::SessionId;
+use tracer_model::text::count;
 use tracer_render::escape::safe;
 use tracer_render::listing;
 use tracer_share::{Bundle, Pushed, REF, Remote};
-use tracer_store::text::count;
-use tracer_store::{SessionId, Workspace};
+use tracer_store::Workspace;
 
 use crate::failure::failure;
 use crate::question::{SESSION_HELP, ask};

@@ -3,11 +3,10 @@ use std::time::Duration;
 use anyhow::Result;
 use tracer_insight::audit::Audit;
 use tracer_insight::{Archive, Freshness, Target, Timeline};
+use tracer_model::text::count;
 use tracer_render::follow::Follower;
 use tracer_render::{html, json, mermaid, session};
-use tracer_store::Stamp;
-use tracer_store::text::count;
-use tracer_store::{Store, Workspace};
+use tracer_store::{Stamp, Store, Workspace};
 
 use crate::question::{SessionArgs, ask};
 use crate::ui;

@@ -2,9 +2,10 @@ use anyhow::Result;
 use serde_json::json;
 use tracer_git::Git;
 use tracer_insight::{Freshness, Removal};
+use tracer_model::Timestamp;
+use tracer_model::text::count;
 use tracer_render::listing;
-use tracer_store::text::count;
-use tracer_store::{Timestamp, Workspace, disk};
+use tracer_store::{Workspace, disk};
 
 use crate::failure::failure;
 use crate::question::{SESSION_HELP, ask};

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use tracer_insight::Freshness;
 use tracer_insight::search::Query;
-use tracer_store::text::grouped;
-use tracer_store::trace::STEP_TYPES;
-use tracer_store::{Timestamp, Workspace};
+use tracer_model::Timestamp;
+use tracer_model::text::grouped;
+use tracer_model::trace::STEP_TYPES;
+use tracer_store::Workspace;
 
 use crate::question::ask;
 use crate::{ui, values};

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use tracer_insight::Freshness;
-use tracer_store::{Timestamp, Workspace};
+use tracer_model::Timestamp;
+use tracer_store::Workspace;
 
 use crate::question::ask;
 use crate::ui;

@@ -3,7 +3,8 @@ use std::io::{self, IsTerminal, Read};
 use anyhow::Result;
 use tracer_insight::why::Question;
 use tracer_insight::{Freshness, location};
-use tracer_store::{Workspace, limits, text};
+use tracer_model::{limits, text};
+use tracer_store::Workspace;
 
 use crate::question::ask;
 use crate::{ui, values};

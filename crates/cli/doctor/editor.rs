@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
+use tracer_model::{limits, text};
 use tracer_server::{SERVER_NAME, TOOL_NAMES};
-use tracer_store::{Workspace, disk, limits, text};
+use tracer_store::{Workspace, disk};
 
 use super::Check;
 use crate::client::Client;

@@ -4,10 +4,10 @@ mod editor;
 mod records;
 
 use serde::Serialize;
+use tracer_model::text::count;
 use tracer_render::Page;
 use tracer_render::page::{BOLD, GREEN, PLAIN, RED, YELLOW};
 use tracer_store::Workspace;
-use tracer_store::text::count;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

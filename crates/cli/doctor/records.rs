@@ -1,9 +1,9 @@
 //! tracer's own side: its settings, its store, and what the hooks have brought.
 
 use tracer_insight::{Archive, Freshness};
-use tracer_store::Stamp;
-use tracer_store::text::count;
-use tracer_store::{Settings, Store, Timestamp, Workspace, journal, recording_disabled};
+use tracer_model::Timestamp;
+use tracer_model::text::count;
+use tracer_store::{Settings, Stamp, Store, Workspace, journal, recording_disabled};
 
 use super::Check;
 

@@ -1,9 +1,9 @@
 //! Tells what a plan changes.
 
 use serde_json::{Value, json};
+use tracer_model::text;
 use tracer_render::Page;
 use tracer_render::page::{BOLD, DIM, GREEN, PLAIN, RED};
-use tracer_store::text;
 
 use super::plan::{Change, Plan};
 use crate::diff;

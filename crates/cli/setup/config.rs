@@ -3,8 +3,8 @@
 use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
-use tracer_store::json;
-use tracer_store::text::{Encoding, without_marks};
+use tracer_model::json;
+use tracer_model::text::{Encoding, without_marks};
 
 pub struct Config {
     encoding: Encoding,

@@ -4,7 +4,9 @@ use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::{Config, HookCommand, Host, Program, config};
+use super::Host;
+use super::config::{self, Config};
+use super::program::{HookCommand, Program};
 
 pub const SECTION: &str = "hooks";
 const TIMEOUT_SECONDS: u32 = 5;

@@ -11,7 +11,7 @@ pub mod server;
 
 pub use config::Config;
 pub use plan::Plan;
-pub use program::{HookCommand, Program};
+pub use program::Program;
 
 pub const RULE_FILE: &str = ".cursor/rules/session_trace.mdc";
 pub const RULE: &str = include_str!("session_trace.mdc");

@@ -3,10 +3,13 @@
 use std::fs;
 
 use anyhow::Result;
-use tracer_store::{Workspace, disk, limits, text};
+use tracer_model::{limits, text};
+use tracer_store::{Workspace, disk};
 
+use super::config::Config;
+use super::program::Program;
 use super::receipt::Receipt;
-use super::{Config, Host, Program, RULE, RULE_FILE, cursor_rules, hooks, server};
+use super::{Host, RULE, RULE_FILE, cursor_rules, hooks, server};
 use crate::failure::failure;
 
 /// A file's bytes, or `None` where there is no file.

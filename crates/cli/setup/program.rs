@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tracer_store::paths::Platform;
+use tracer_model::paths::Platform;
 
 const BARE: &str = "tracer";
 

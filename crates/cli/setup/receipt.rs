@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tracer_store::{Result, Workspace, disk, limits, stable_hash};
+use tracer_model::{limits, stable_hash};
+use tracer_store::{Result, Workspace, disk};
 
 #[derive(Serialize, Deserialize)]
 struct Undo {

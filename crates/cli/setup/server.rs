@@ -4,7 +4,9 @@ use anyhow::Result;
 use serde_json::json;
 use tracer_server::SERVER_NAME;
 
-use super::{Config, Host, Program, config};
+use super::Host;
+use super::config::{self, Config};
+use super::program::Program;
 
 pub const SECTION: &str = "mcpServers";
 

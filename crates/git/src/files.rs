@@ -3,7 +3,8 @@
 
 use std::collections::HashSet;
 
-use crate::{Change, Git, Result, TreeFile, output};
+use crate::output::{self, Change, TreeFile};
+use crate::{Git, Result};
 
 impl Git {
     /// The files of a commit, or else those of the work tree that git does not ignore.

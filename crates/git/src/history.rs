@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::blame::Blame;
 use crate::output::{self, is_object_id};
-use crate::{Blame, Error, Git, Result};
+use crate::{Error, Git, Result};
 
 /// A commit's id, and when it was first written, in seconds since 1970. A rebase keeps that time.
 pub type Authored = (String, i64);

@@ -9,10 +9,10 @@ use rusqlite::{Connection, Params, Row};
 use tracer_store::journal::Journal;
 use tracer_store::{Settings, Workspace};
 
-use crate::index::{self, Freshness};
+use crate::error::{Error, Result};
 use crate::join::Joined;
 use crate::session::Session;
-use crate::{Error, Result};
+use crate::{Freshness, index};
 
 const SESSIONS_IN_MEMORY: usize = 256;
 

@@ -1,3 +1,6 @@
+use tracer_model::MalformedSessionId;
+use tracer_model::limits::LimitExceeded;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -6,6 +9,10 @@ pub enum Error {
     Store(#[from] tracer_store::Error),
     #[error(transparent)]
     Git(#[from] tracer_git::Error),
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
+    #[error(transparent)]
+    MalformedSessionId(#[from] MalformedSessionId),
     #[error("the index of sessions failed: {0}")]
     Index(#[from] rusqlite::Error),
     /// The question cannot be answered as it was asked.
@@ -33,6 +40,8 @@ impl Error {
                 Some("run this command in one, or pass --root")
             }
             Self::Git(_) => None,
+            Self::Limit(exceeded) => Some(exceeded.fix),
+            Self::MalformedSessionId(_) => Some(tracer_store::SESSION_HINT),
             Self::Index(_) => Some("delete .cursor/traces/cache, which is rebuilt when needed"),
             Self::Question { hint, .. } => hint.as_deref(),
         }

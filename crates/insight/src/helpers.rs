@@ -1,9 +1,10 @@
 //! The conversations of Cursor's subagents, which mostly have no link to their parents.
 
-use tracer_store::journal::Action;
+use tracer_model::record::Action;
 
+use crate::archive::Archive;
+use crate::error::Result;
 use crate::join::{self, Joined, Placement};
-use crate::{Archive, Result};
 
 impl Joined {
     /// Whether this looks like a subagent's conversation, which has no prompt and no end.
@@ -11,7 +12,7 @@ impl Joined {
         let is_own = |action: &Action| {
             matches!(action, Action::Prompt { .. } | Action::TurnEnd { .. } | Action::Trace { .. })
         };
-        !self.entries.iter().any(|entry| is_own(&entry.record.action))
+        !self.records.iter().any(|record| is_own(&record.action))
     }
 }
 
@@ -24,8 +25,8 @@ impl Archive<'_> {
                      EXISTS (SELECT 1 FROM links WHERE session = s.id AND subagent AND since <= ?2)
                      OR s.started <= ?2 AND NOT EXISTS (
                        SELECT 1 FROM changes c WHERE c.session = s.id AND c.path = ?1 AND NOT c.helper))";
-        for (entry, placement) in joined.entries.iter().zip(&mut joined.placements) {
-            let (Some(path), at) = (entry.record.action.changed_path(), entry.record.at) else {
+        for (record, placement) in joined.records.iter().zip(&mut joined.placements) {
+            let (Some(path), at) = (record.action.changed_path(), record.at) else {
                 continue;
             };
             let claimants: Vec<String> = self.column(sql, (path, at.0))?;

@@ -6,8 +6,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use tracer_store::Timestamp;
-use tracer_store::journal::{self, Action, Entry, Marker};
+use tracer_model::record::{Action, Marker, Record};
+use tracer_model::{Timestamp, turns};
+use tracer_store::journal;
 
 use crate::path_set::PathSet;
 use crate::session::Session;
@@ -23,11 +24,12 @@ pub(crate) struct Placement {
 }
 
 pub(crate) struct Joined {
-    pub entries: Vec<Entry>,
+    pub records: Vec<Record>,
+    pub offsets: Vec<u64>,
     pub sessions: Vec<Rc<Session>>,
-    /// One for each entry.
+    /// One for each record.
     pub placements: Vec<Placement>,
-    /// The number of the turn, for each entry.
+    /// The number of the turn, for each record.
     pub turns: Vec<usize>,
     pub damage: Option<String>,
 }
@@ -45,12 +47,12 @@ impl Joined {
         journal: journal::Journal,
         mut find: impl FnMut(&str) -> Option<Rc<Session>>,
     ) -> Self {
-        let entries = journal.entries;
-        let numbered = journal::turns(&entries).into_iter().enumerate();
+        let records = journal.records;
+        let numbered = turns::turns(&records).into_iter().enumerate();
         let turns = numbered.flat_map(|(number, turn)| turn.map(move |_| number)).collect();
         let (mut sessions, mut known, mut marks) = (Vec::new(), HashMap::new(), Vec::new());
-        for (position, entry) in entries.iter().enumerate() {
-            let Action::Trace { session, marker } = &entry.record.action else { continue };
+        for (position, record) in records.iter().enumerate() {
+            let Action::Trace { session, marker } = &record.action else { continue };
             let known = known.entry(session).or_insert_with(|| {
                 sessions.push(find(session.as_str())?);
                 Some(sessions.len() - 1)
@@ -62,8 +64,15 @@ impl Joined {
             };
             marks.push(Mark { position, session, step, ends: *marker == Marker::End });
         }
-        let placements = vec![Placement::default(); entries.len()];
-        let mut joined = Self { entries, sessions, placements, turns, damage: journal.damage };
+        let placements = vec![Placement::default(); records.len()];
+        let mut joined = Self {
+            records,
+            offsets: journal.offsets,
+            sessions,
+            placements,
+            turns,
+            damage: journal.damage,
+        };
         let outside = joined.place_in_windows(&marks);
         joined.adopt_claimed(&marks, &outside);
         joined.choose_steps(&marks);
@@ -71,11 +80,11 @@ impl Joined {
     }
 
     pub(crate) fn action(&self, position: usize) -> &Action {
-        &self.entries[position].record.action
+        &self.records[position].action
     }
 
     pub(crate) fn last_at(&self) -> Timestamp {
-        self.entries.last().map(|entry| entry.record.at).unwrap_or_default()
+        self.records.last().map(|record| record.at).unwrap_or_default()
     }
 
     fn claims(&self, session: usize, path: &str) -> bool {
@@ -98,7 +107,7 @@ impl Joined {
             marks.iter().map(|mark| (self.turns[mark.position], mark.session)).collect();
         let (mut open, mut ended, mut outside) = (Vec::new(), HashSet::new(), Vec::new());
         let mut upcoming = marks.iter().peekable();
-        for position in 0..self.entries.len() {
+        for position in 0..self.records.len() {
             let turn = self.turns[position];
             if let Some(mark) = upcoming.next_if(|mark| mark.position == position) {
                 open.retain(|session| *session != mark.session);
@@ -133,11 +142,9 @@ impl Joined {
 
     /// Agents often start a trace only when the work is done, or end it before the last edit.
     fn adopt_claimed(&mut self, marks: &[Mark], outside: &[usize]) {
-        let changes = self.entries.iter().zip(&self.placements);
+        let changes = self.records.iter().zip(&self.placements);
         let own: HashSet<(usize, &str)> = changes
-            .filter_map(|(entry, placement)| {
-                placement.session.zip(entry.record.action.changed_path())
-            })
+            .filter_map(|(record, placement)| placement.session.zip(record.action.changed_path()))
             .collect();
         let adopter = |position: usize| {
             let path = self.action(position).changed_path()?;
@@ -183,16 +190,16 @@ impl Joined {
             .collect();
         let mut last_step = vec![None; self.sessions.len()];
         let mut by_file: HashMap<(usize, &str, bool), Vec<usize>> = HashMap::new();
-        for (position, (entry, placement)) in
-            self.entries.iter().zip(&mut self.placements).enumerate()
+        for (position, (record, placement)) in
+            self.records.iter().zip(&mut self.placements).enumerate()
         {
             let Some(session) = placement.session else { continue };
             last_step[session] = placement.step.or(last_step[session]);
             // Steps declared in another conversation have no marker here.
             placement.after = last_step[session].or_else(|| {
-                declared_before(&self.sessions[session], entry.record.at, &declared_at, session)
+                declared_before(&self.sessions[session], record.at, &declared_at, session)
             });
-            let (path, is_read) = match &entry.record.action {
+            let (path, is_read) = match &record.action {
                 Action::Read { path } => (Some(&**path), true),
                 action => (action.changed_path(), false),
             };
@@ -221,13 +228,8 @@ impl Joined {
                 claims.remove(0);
             }
             for &position in &positions {
-                let by_time = || {
-                    nearest_in_time(
-                        &self.sessions[session],
-                        steps,
-                        self.entries[position].record.at,
-                    )
-                };
+                let by_time =
+                    || nearest_in_time(&self.sessions[session], steps, self.records[position].at);
                 self.placements[position].step =
                     nearest_claim(&claims, &positions, position, &self.turns).or_else(by_time);
             }

@@ -2,13 +2,14 @@
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
-use tracer_store::Timestamp;
-use tracer_store::marks::Mark;
-use tracer_store::trace::Header;
-use tracer_store::usage::Stats;
+use tracer_model::Timestamp;
+use tracer_model::mark::Mark;
+use tracer_model::trace::Header;
+use tracer_model::usage::Stats;
 
+use crate::archive::Archive;
+use crate::error::Result;
 use crate::session::Unreadable;
-use crate::{Archive, Result};
 
 pub const STATES: [&str; 5] = ["completed", "partial", "aborted", "open", "untraced"];
 

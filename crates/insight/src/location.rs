@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Splits off the lines. A column after them, as compilers print it, is ignored, and so is a
 /// colon in the name of a file that `exists`.

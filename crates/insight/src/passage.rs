@@ -1,8 +1,8 @@
 //! The unit of search: a task, a step, a prompt, or a change that no step lists.
 
 use serde::Serialize;
-use tracer_store::Timestamp;
-use tracer_store::trace::{Header, Step};
+use tracer_model::Timestamp;
+use tracer_model::trace::{Header, Step};
 use unicode_normalization::char::decompose_compatible;
 
 /// Parts the text, the notes and the paths in a stored passage.

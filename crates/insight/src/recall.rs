@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use tracer_store::text::excerpt;
-use tracer_store::{Timestamp, paths};
+use tracer_model::text::excerpt;
+use tracer_model::{Timestamp, paths};
 
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::location;
 use crate::search::Query;
 use crate::why::{Decision, Evidence, Question};
-use crate::{Archive, Error, Result, location};
 
 pub const DEFAULT_LIMIT: usize = 8;
 const MAX_LIMIT: usize = 50;

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use tracer_store::Timestamp;
-use tracer_store::journal::Action;
+use tracer_model::Timestamp;
+use tracer_model::record::Action;
 
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 use crate::listing::Named;
 use crate::select::Target;
-use crate::{Archive, Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Removal {
@@ -51,18 +52,18 @@ impl Archive<'_> {
         {
             let Ok(joined) = self.join(&source) else { continue };
             let untraced = joined.untraced_positions();
-            for (position, entry) in joined.entries.iter().enumerate() {
+            for (position, record) in joined.records.iter().enumerate() {
                 let is_loose = joined.placements[position].session.is_none() && untraced.is_empty();
                 // Its session may be there but unreadable, and then its actions must stay with it.
-                if matches!(entry.record.action, Action::Trace { .. }) && is_loose {
+                if matches!(record.action, Action::Trace { .. }) && is_loose {
                     break;
                 }
-                if is_loose && entry.record.at < cutoff {
+                if is_loose && record.at < cutoff {
                     removal
                         .records
                         .entry(self.file(&source))
                         .or_default()
-                        .insert(entry.record.id.clone());
+                        .insert(record.id.clone());
                 }
             }
         }

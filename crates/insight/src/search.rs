@@ -6,11 +6,12 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 use rusqlite::named_params;
 use serde::Serialize;
-use tracer_store::{Timestamp, paths};
+use tracer_model::{Timestamp, paths};
 
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 use crate::listing::{SESSIONS_WITH_FILE, Summary};
 use crate::passage::{self, Passage, SEPARATOR};
-use crate::{Archive, Error, Result};
 
 const MAX_TERMS: usize = 32;
 /// What a match is worth in the text, the notes and the paths.

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use tracer_store::trace::Trace;
-use tracer_store::{Store, journal, paths, text};
+use tracer_model::{paths, text};
+use tracer_store::{Store, journal, trace_file};
 
-use crate::{Archive, Error, Result};
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
@@ -113,7 +114,7 @@ impl Archive<'_> {
                 // A source file that was named by mistake is no damaged trace.
                 let is_meant = path.is_dir()
                     || path.extension().is_some_and(|end| end == "json")
-                    || Trace::read(&path).is_ok();
+                    || trace_file::read(&path).is_ok();
                 is_meant.then_some(Target::Traced(path))
             }
         }

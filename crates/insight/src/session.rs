@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tracer_store::marks::{self, Mark};
-use tracer_store::trace::{Header, Step, Trace};
-use tracer_store::{Timestamp, Workspace};
+use tracer_model::Timestamp;
+use tracer_model::mark::{self, Mark};
+use tracer_model::trace::{Header, Step, Trace};
+use tracer_store::{Workspace, trace_file};
 
 use crate::path_set::PathSet;
 
@@ -111,7 +112,7 @@ impl Session {
         let (history, problem) = workspace.store().mark_history(&id);
         let file = || workspace.shown_path(&workspace.store().marks_file(&id));
         self.unreadable.extend(problem.map(|error| Unreadable { file: file(), error }));
-        Self { marks: marks::standing(&history), ..self }
+        Self { marks: mark::standing(&history), ..self }
     }
 
     /// The marks on a step, on its parents, and on the whole session.
@@ -171,7 +172,7 @@ pub(crate) fn read_trace(
     workspace: &Workspace,
     file: &std::path::Path,
 ) -> tracer_store::Result<Trace> {
-    let mut trace = Trace::read(file)?;
+    let mut trace = trace_file::read(file)?;
     if trace.format.is_none() {
         let in_steps = trace.events.iter_mut().flat_map(Step::files_mut);
         in_steps
@@ -190,7 +191,7 @@ pub(crate) fn problem_of(error: &tracer_store::Error) -> String {
             format!("format {found} is newer than this tracer knows; upgrade tracer")
         }
         Error::Io { cause, .. } => cause.to_string(),
-        Error::Limit { limit, .. } => format!("past the limit of {limit}"),
+        Error::Limit(exceeded) => format!("past the limit of {}", exceeded.limit),
         other => other.to_string(),
     }
 }

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tracer_git::Git;
-use tracer_store::paths::Platform;
-use tracer_store::{Store, file_kinds, paths};
+use tracer_model::file_kinds;
+use tracer_model::paths::{self, Platform};
+use tracer_store::Store;
 
+use crate::archive::Archive;
+use crate::error::Result;
+use crate::timeline::Timeline;
 use crate::why::{Evidence, Question};
-use crate::{Archive, Result, Timeline};
 
 const MAX_FILES: usize = 200;
 

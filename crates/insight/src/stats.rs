@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
-use tracer_store::Timestamp;
-use tracer_store::marks::Mark;
-use tracer_store::trace::Touch;
+use tracer_model::Timestamp;
+use tracer_model::mark::Mark;
+use tracer_model::trace::Touch;
 
+use crate::archive::Archive;
 use crate::audit::Audit;
-use crate::{Archive, Error, Result, Timeline};
+use crate::error::{Error, Result};
+use crate::timeline::Timeline;
 
 const TOP: usize = 10;
 /// A session that changes more files than this says nothing about which belong together.

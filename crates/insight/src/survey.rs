@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tracer_store::Timestamp;
-use tracer_store::marks::{self, Mark};
+use tracer_model::Timestamp;
+use tracer_model::mark::{self, Mark};
 
+use crate::archive::Archive;
 use crate::audit::Audit;
-use crate::{Archive, Error, Result, Timeline};
+use crate::error::{Error, Result};
+use crate::timeline::Timeline;
 
 impl Archive<'_> {
     /// The marks that stand, by session.
@@ -15,7 +17,7 @@ impl Archive<'_> {
         let all = store
             .marked_sessions()
             .into_iter()
-            .map(|id| (id.to_string(), marks::standing(&store.mark_history(&id).0)));
+            .map(|id| (id.to_string(), mark::standing(&store.mark_history(&id).0)));
         all.filter(|(_, marks)| !marks.is_empty()).collect()
     }
 

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use tracer_store::Stamp;
-use tracer_store::journal::{Action, Record};
-use tracer_store::trace::Touch;
-use tracer_store::{Store, Timestamp};
+use tracer_model::Timestamp;
+use tracer_model::record::{Action, Record};
+use tracer_model::trace::Touch;
+use tracer_store::{Stamp, Store};
 
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 use crate::join::Joined;
 use crate::select::Target;
 use crate::session::{Session, Unreadable, problem_of};
-use crate::{Archive, Error, Result};
 
 /// A day. Without a bound, each session would look through every later subagent.
 const LONGEST_HELPER_MICROS: i64 = 86_400_000_000;
@@ -113,19 +114,19 @@ impl Timeline {
     fn take(&mut self, file: &Path, shown: String, joined: Joined, positions: &[usize]) {
         let journal: Rc<Path> = file.into();
         self.unreadable.extend(joined.damage.map(|error| Unreadable { file: shown, error }));
-        for (position, (entry, placement)) in
-            joined.entries.into_iter().zip(joined.placements).enumerate()
+        for (position, (record, placement)) in
+            joined.records.into_iter().zip(joined.placements).enumerate()
         {
             if positions.binary_search(&position).is_ok() {
                 let own =
                     |step: Option<usize>| step.filter(|step| *step < self.session.steps.len());
                 let (step, after) = (own(placement.step), own(placement.after));
                 self.actions.push(Observed {
-                    record: entry.record,
+                    record,
                     step,
                     after,
                     journal: journal.clone(),
-                    offset: entry.offset,
+                    offset: joined.offsets[position],
                 });
             }
         }
@@ -208,7 +209,7 @@ impl Archive<'_> {
                             .session
                             .is_some_and(|place| joined.sessions[place].id == id)
                     };
-                    let positions: Vec<usize> = (0..joined.entries.len()).filter(is_own).collect();
+                    let positions: Vec<usize> = (0..joined.records.len()).filter(is_own).collect();
                     timeline.take(&file, shown, joined, &positions);
                 }
                 Err(Error::Store(error)) => {

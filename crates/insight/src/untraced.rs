@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use tracer_store::Settings;
-use tracer_store::journal::{self, Action};
-use tracer_store::trace::{self, Header, Trace};
-use tracer_store::usage::{Stats, Usage};
+use tracer_model::record::Action;
+use tracer_model::trace::{self, Header, Trace};
+use tracer_model::turns;
+use tracer_model::usage::{Stats, Usage};
+use tracer_store::{Settings, journal};
 
 use crate::join::Joined;
 use crate::session::Session;
@@ -23,12 +24,12 @@ impl Joined {
                 && turns.contains(&self.turns[*position]);
             !turns.is_empty() && (self.placements[*position].session.is_none() || is_its_prompt)
         };
-        (0..self.entries.len()).filter(belongs).collect()
+        (0..self.records.len()).filter(belongs).collect()
     }
 
     fn untraced_turns(&self) -> HashSet<usize> {
         let unplaced =
-            (0..self.entries.len()).filter(|position| self.placements[*position].session.is_none());
+            (0..self.records.len()).filter(|position| self.placements[*position].session.is_none());
         unplaced
             .filter(|position| self.action(*position).changes_a_file())
             .map(|position| self.turns[position])
@@ -40,17 +41,17 @@ impl Joined {
         let turns = self.untraced_turns();
         let mut changing =
             positions.iter().filter(|position| turns.contains(&self.turns[**position])).peekable();
-        let started = self.entries[**changing.peek()?].record.at;
-        let ended = self.entries[*positions.last()?].record.at;
+        let started = self.records[**changing.peek()?].at;
+        let ended = self.records[*positions.last()?].at;
         let prompt = changing.find_map(|position| match self.action(*position) {
             Action::Prompt { text } => text.clone().filter(|text| !text.is_empty()),
             _ => None,
         });
-        let own_turns = journal::turns(&self.entries)
+        let own_turns = turns::turns(&self.records)
             .into_iter()
             .filter(|turn| self.placements[turn.end - 1].session.is_none());
         let usage: Vec<_> = own_turns
-            .filter_map(|turn| journal::usage_of_turn(&self.entries[turn], settings))
+            .filter_map(|turn| turns::usage_of_turn(&self.records[turn], &settings.prices))
             .collect();
         let id = journal::untraced_id(file);
         let header = Header {

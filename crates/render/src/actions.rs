@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 use tracer_insight::Observed;
-use tracer_store::journal::{Action, Edit};
-use tracer_store::text::{count, excerpt};
+use tracer_model::record::{Action, Edit};
+use tracer_model::text::{count, excerpt};
 
 use crate::page::{DIM, GREEN, PLAIN, Page, RED, listed, one_line};
 

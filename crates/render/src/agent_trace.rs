@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 use tracer_insight::why::Contribution;
-use tracer_store::Timestamp;
+use tracer_model::Timestamp;
 
 /// The format has no field for reasons, so they go in `metadata`, under a reverse-domain key.
 const METADATA_KEY: &str = "dev.cursor-session-tracer";

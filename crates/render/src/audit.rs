@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use tracer_insight::audit::{Audit, Finding, Severity};
-use tracer_store::text::count;
+use tracer_model::text::count;
 
 use crate::page::{BLUE, BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
 

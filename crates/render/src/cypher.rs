@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use tracer_insight::audit::{Audit, Finding};
 use tracer_insight::{Link, Timeline};
-use tracer_store::Timestamp;
-use tracer_store::trace::Touch;
+use tracer_model::Timestamp;
+use tracer_model::trace::Touch;
 
 use crate::escape::is_unsafe;
 

@@ -1,7 +1,7 @@
 //! What happened to each file of a session, and in which steps.
 
 use tracer_insight::Timeline;
-use tracer_store::trace::Touch;
+use tracer_model::trace::Touch;
 
 use crate::page::{CYAN, DIM, PLAIN, Page, RED};
 

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use tracer_insight::{Link, Observed, Timeline};
-use tracer_store::journal::Action;
+use tracer_model::record::Action;
 
 use crate::page::{BOLD, DIM, PLAIN, Page, RED, listed, state_style};
 use crate::{actions, session, tree};

@@ -7,7 +7,7 @@ use tracer_insight::Timeline;
 use tracer_insight::audit::Audit;
 use tracer_insight::review::Review;
 use tracer_insight::source::Surviving;
-use tracer_store::stable_hash;
+use tracer_model::stable_hash;
 
 use crate::json::session;
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracer_insight::audit::Audit;
 use tracer_insight::{Link, Observed, Timeline};
-use tracer_store::journal::Action;
+use tracer_model::record::Action;
 
 use crate::actions;
 

@@ -1,8 +1,8 @@
 //! The table of sessions.
 
 use tracer_insight::listing::{Listing, Named};
-use tracer_store::Timestamp;
-use tracer_store::text::{count, grouped};
+use tracer_model::Timestamp;
+use tracer_model::text::{count, grouped};
 
 use crate::page::{BOLD, DIM, PLAIN, Page, RED, fitted, minute, one_line, state_style};
 

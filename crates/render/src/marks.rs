@@ -1,6 +1,6 @@
 //! A person's word that a decision caused a regression.
 
-use tracer_store::marks::Mark;
+use tracer_model::mark::Mark;
 
 use crate::page::{PLAIN, Page, RED};
 

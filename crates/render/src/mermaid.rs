@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use tracer_insight::{Link, Session, Timeline};
-use tracer_store::text::{count, excerpt};
-use tracer_store::trace::Step;
+use tracer_model::text::{count, excerpt};
+use tracer_model::trace::Step;
 
 use crate::escape::is_unsafe;
 use crate::page::{listed, one_line};
@@ -74,8 +74,8 @@ pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
 fn node_ids(session: &Session) -> Vec<String> {
     let mut taken = HashSet::new();
     let id = |(place, step): (usize, &Step)| {
-        let is_plain = tracer_store::step_number(&step.step_id)
-            .is_some_and(|number| tracer_store::step_id(number) == step.step_id);
+        let is_plain = tracer_model::step_number(&step.step_id)
+            .is_some_and(|number| tracer_model::step_id(number) == step.step_id);
         if is_plain && taken.insert(step.step_id.clone()) {
             step.step_id.clone()
         } else {

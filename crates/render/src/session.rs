@@ -2,10 +2,10 @@
 
 use anstyle::Style;
 use tracer_insight::{Link, Observed, Part, Session, Timeline};
-use tracer_store::Timestamp;
-use tracer_store::marks::Mark;
-use tracer_store::text::{excerpt, grouped};
-use tracer_store::usage::Stats;
+use tracer_model::Timestamp;
+use tracer_model::mark::Mark;
+use tracer_model::text::{excerpt, grouped};
+use tracer_model::usage::Stats;
 
 use crate::page::{
     BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Page, RED, YELLOW, listed, state_style,

@@ -1,7 +1,7 @@
 //! Figures across sessions, as small bar charts.
 
 use tracer_insight::stats::{ENOUGH_SESSIONS, Group, Stats};
-use tracer_store::text::{count, grouped};
+use tracer_model::text::{count, grouped};
 
 use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 

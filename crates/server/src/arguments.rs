@@ -1,7 +1,7 @@
 //! Reads a tool's arguments as models really send them. A slip costs a warning, never the text.
 
 use serde_json::{Map, Value};
-use tracer_store::{json, limits, text};
+use tracer_model::{json, limits, text};
 
 const ALIASES: &[(&str, &[&str])] = &[
     ("task_description", &["task", "description"]),
@@ -24,14 +24,9 @@ const ALIASES: &[(&str, &[&str])] = &[
 /// Why a call is refused, as a sentence for the agent.
 pub(crate) struct Refusal(pub String);
 
-impl From<tracer_store::Error> for Refusal {
-    fn from(error: tracer_store::Error) -> Self {
-        tracer_insight::Error::from(error).into()
-    }
-}
-
-impl From<tracer_insight::Error> for Refusal {
-    fn from(error: tracer_insight::Error) -> Self {
+impl<E: Into<tracer_insight::Error>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        let error = error.into();
         Self(error.hint().map_or(error.to_string(), |hint| format!("{error}; {hint}")))
     }
 }

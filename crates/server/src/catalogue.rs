@@ -5,7 +5,7 @@
 
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
-use tracer_store::trace::{OUTCOMES, STEP_TYPES};
+use tracer_model::trace::{OUTCOMES, STEP_TYPES};
 
 pub const SERVER_NAME: &str = "cursor-session-tracer";
 pub const TOOL_NAMES: [&str; 4] = ["start_trace", "append_trace", "end_trace", "recall"];

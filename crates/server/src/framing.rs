@@ -5,8 +5,8 @@ use std::io::{self, BufRead};
 
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage};
 use serde_json::{Value, json};
-use tracer_store::json::{self, Nesting};
-use tracer_store::{limits, text};
+use tracer_model::json::{self, Nesting};
+use tracer_model::{limits, text};
 
 use crate::arguments::Refusal;
 

@@ -10,9 +10,11 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
+use tracer_model::text::excerpt;
 
 use crate::arguments::Refusal;
-use crate::{SERVER_NAME, TOOL_NAMES, Tools, catalogue};
+use crate::catalogue::{self, SERVER_NAME, TOOL_NAMES};
+use crate::tools::Tools;
 
 static CATALOGUE: LazyLock<Vec<Tool>> = LazyLock::new(catalogue::tools);
 
@@ -46,7 +48,7 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = CATALOGUE.iter().find(|tool| tool.name == request.name) else {
-            let name = tracer_store::text::excerpt(&request.name, 60);
+            let name = excerpt(&request.name, 60);
             return Err(ErrorData::invalid_params(
                 format!("there is no tool \"{name}\"; the tools are {}", TOOL_NAMES.join(", ")),
                 None,

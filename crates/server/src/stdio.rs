@@ -13,8 +13,9 @@ use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde_json::{Value, json};
 
+use crate::framing;
 use crate::handler::Handler;
-use crate::{Tools, framing};
+use crate::tools::Tools;
 
 /// Serves until the input ends.
 pub fn serve_stdio(tools: Tools) -> io::Result<()> {

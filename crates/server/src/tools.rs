@@ -4,11 +4,12 @@
 use serde_json::{Map, Value, json};
 use tracer_git::Git;
 use tracer_insight::{Archive, Freshness, recall};
-use tracer_store::text::excerpt;
-use tracer_store::trace::{GitStart, OUTCOMES, STEP_TYPES, Step};
-use tracer_store::usage::Usage;
+use tracer_model::SessionId;
+use tracer_model::text::excerpt;
+use tracer_model::trace::{GitStart, OUTCOMES, STEP_TYPES, Step};
+use tracer_model::usage::Usage;
 use tracer_store::{
-    NewSession, NewStep, Parent, Recorder, Redactor, SessionId, Workspace, recording_disabled,
+    NewSession, NewStep, Parent, Recorder, Redactor, Workspace, recording_disabled,
 };
 
 use crate::arguments::{Arguments, Refusal, squashed};

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 use tracer_git::{Objects, TreeFile};
-use tracer_store::journal::{self, Action, Record};
-use tracer_store::marks::{self, Mark};
-use tracer_store::trace::Trace;
-use tracer_store::{SessionId, Store, limits, paths, text};
+use tracer_model::mark::Mark;
+use tracer_model::record::{Action, Record};
+use tracer_model::{SessionId, limits, paths, text};
+use tracer_store::{Store, journal, marks, trace_file};
 
 pub(crate) fn bytes(objects: &mut Objects, file: &TreeFile) -> Result<Vec<u8>, String> {
     let size = file.size.ok_or("it is not a regular file")?;
@@ -29,7 +29,7 @@ fn check_path(path: &str) -> Result<(), String> {
 
 pub(crate) fn trace(bytes: &[u8], id: &SessionId) -> Result<Value, String> {
     let json = text::decode(bytes);
-    let mut trace = Trace::parse(Path::new("it"), &json).map_err(|error| error.to_string())?;
+    let mut trace = trace_file::parse(Path::new("it"), &json).map_err(|error| error.to_string())?;
     if trace.session.session_id != id.as_str() {
         return Err("it holds another session than its folder says".into());
     }

@@ -7,7 +7,7 @@
 //! 20260509/a1b2c3d4/withdrawn                empty; the session is not to be pushed again
 //! ```
 
-use tracer_store::SessionId;
+use tracer_model::SessionId;
 
 pub(crate) const MARKS: &str = "marks";
 pub(crate) const WITHDRAWN: &str = "withdrawn";

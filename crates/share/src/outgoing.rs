@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 use tracer_git::Git;
 use tracer_insight::{Error, Result, Timeline};
-use tracer_store::journal::{Action, Record};
-use tracer_store::marks::{self, Mark};
-use tracer_store::trace::{self, FORMAT, Trace};
-use tracer_store::{Redactor, SessionId, Store, Workspace, file_kinds, paths};
+use tracer_model::mark::{self, Mark};
+use tracer_model::record::{Action, Record};
+use tracer_model::trace::{self, FORMAT, Trace};
+use tracer_model::{SessionId, file_kinds, paths};
+use tracer_store::{Redactor, Store, Workspace};
 
 use crate::layout::CONVERSATION_DIGITS;
 
@@ -109,7 +110,7 @@ impl Filter<'_> {
         }
         let mut marks = self.store.mark_history(&id).0;
         // A note that was taken back need not leave, only that it was.
-        let standing = marks::standing(&marks);
+        let standing = mark::standing(&marks);
         marks.retain(|mark| mark.note.is_none() || standing.contains(mark));
         self.redact(marks.iter_mut().filter_map(|mark| mark.note.as_mut()));
         Ok(Bundle {

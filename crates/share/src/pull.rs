@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use tracer_git::{Objects, TreeFile};
 use tracer_insight::Result;
+use tracer_model::SessionId;
 use tracer_store::merge::Merged;
-use tracer_store::{Error, SessionId, Store};
+use tracer_store::{Error, Store};
 
 use crate::layout::{Kind, Name};
 use crate::{Progress, Remote, Skipped, incoming};

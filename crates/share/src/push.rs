@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
+use tracer_model::{SessionId, Timestamp, paths};
+use tracer_store::marks;
 use tracer_store::merge::{self, Merged};
-use tracer_store::{SessionId, Timestamp, marks, paths};
 
 use crate::layout::{MARKS, WITHDRAWN};
-use crate::{Bundle, Progress, REF, Remote, Skipped, incoming};
+use crate::outgoing::Bundle;
+use crate::{Progress, REF, Remote, Skipped, incoming};
 
 const ATTEMPTS: u64 = 12;
 

@@ -6,9 +6,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::limits::Limit;
-use crate::paths::Platform;
-use crate::{Error, Result};
+use tracer_model::limits::Limit;
+use tracer_model::paths::Platform;
+
+use crate::error::{Error, Result};
 
 /// Reads a regular file of bounded size. A pipe or a device is refused, as reading it may never end.
 pub fn read(path: &Path, limit: &Limit) -> Result<Vec<u8>> {

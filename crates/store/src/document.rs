@@ -6,9 +6,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tracer_model::trace::{FORMAT, Header, Step, Trace};
+use tracer_model::{Timestamp, json, limits, step_id, step_number};
 
-use crate::trace::{self, FORMAT, Header, Step, Trace};
-use crate::{Result, Timestamp, disk, limits, step_id, step_number};
+use crate::error::Result;
+use crate::{disk, trace_file};
 
 /// The empty list of steps in the printed top level. Strings hold no raw line break, and deeper
 /// keys are indented further, so this occurs exactly once.
@@ -49,7 +51,7 @@ impl Document {
     }
 
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        trace::read_whole(path).map(Self::from_json)
+        trace_file::read_whole(path).map(Self::from_json)
     }
 
     fn from_json(json: Value) -> Self {
@@ -118,7 +120,7 @@ impl Document {
         self.push(&step, &step);
         limits::TRACE_FILE.check("the trace file", self.printed_steps.len() + ROOM_TO_END)?;
         self.edit_stats(|stats| {
-            let calls = stats.get("tool_call_count").and_then(crate::json::whole_amount);
+            let calls = stats.get("tool_call_count").and_then(json::whole_amount);
             stats.insert("tool_call_count".into(), calls.unwrap_or(0).saturating_add(1).into());
         });
         Ok(step.step_id)

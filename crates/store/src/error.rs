@@ -1,9 +1,12 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::SessionId;
+use tracer_model::SessionId;
+use tracer_model::limits::LimitExceeded;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub const SESSION_HINT: &str = "pass the session_id that start_trace returned, or call start_trace";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,12 +16,11 @@ pub enum Error {
     Damaged { path: PathBuf, problem: String },
     #[error("{} has format {found}, which is newer than this tracer knows; upgrade tracer", path.display())]
     NewerFormat { path: PathBuf, found: u64 },
-    #[error("session_id {0:?} is malformed: an id is 8 hex digits, never a path or a pattern")]
-    MalformedSessionId(String),
+
     #[error("session_id \"{0}\" is not a session of this workspace")]
     UnknownSession(SessionId),
-    #[error("{what} is past the limit of {limit}")]
-    Limit { what: String, limit: &'static str, fix: &'static str },
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
     #[error("another process has held {} for too long", .0.display())]
     LockTimeout(PathBuf),
     #[error("{origin} names {}, which is not a folder", path.display())]
@@ -55,10 +57,8 @@ impl Error {
             Self::Damaged { .. } => {
                 Some("the file is left as it is; repair it or start a new trace")
             }
-            Self::MalformedSessionId(_) | Self::UnknownSession(_) => {
-                Some("pass the session_id that start_trace returned, or call start_trace")
-            }
-            Self::Limit { fix, .. } => Some(fix),
+            Self::UnknownSession(_) => Some(SESSION_HINT),
+            Self::Limit(exceeded) => Some(exceeded.fix),
             Self::LockTimeout(_) => {
                 Some("try again; if it persists, stop the stuck tracer process")
             }

@@ -7,9 +7,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tracer_model::{Timestamp, limits, stable_hash};
 
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::layout::Store;
 use crate::lock::Lock;
-use crate::{Error, Result, Store, Timestamp, disk, limits, stable_hash};
 
 /// Causes name files, so without a bound the tally could grow with every event.
 const MAX_CAUSES: usize = 20;

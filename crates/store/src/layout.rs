@@ -4,9 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use tracer_model::{SessionId, Timestamp, paths};
+
+use crate::disk;
+use crate::error::{Error, Result};
 use crate::lock::Lock;
 use crate::stamp::{Birth, Stamp};
-use crate::{Error, Result, SessionId, Timestamp, disk, paths};
 
 /// Long enough for a busy neighbour, and well inside an editor's time-out for a tool call.
 pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(10);

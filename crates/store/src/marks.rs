@@ -6,20 +6,15 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tracer_model::mark::Mark;
+use tracer_model::{SessionId, Timestamp, limits, text};
 
-use crate::layout::LOCK_PATIENCE;
-use crate::{Error, Redactor, Result, SessionId, Store, Timestamp, disk, limits, text};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::layout::{LOCK_PATIENCE, Store};
+use crate::redact::Redactor;
 
 const FORMAT: u32 = 1;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Mark {
-    pub at: Timestamp,
-    /// `None` for the whole session.
-    pub step_id: Option<String>,
-    /// `None` takes the mark back.
-    pub note: Option<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Line {
@@ -40,15 +35,6 @@ pub fn parse(bytes: &[u8]) -> Vec<Result<Mark, &'static str>> {
 
 pub fn line(mark: &Mark) -> String {
     serde_json::to_string(&Line { v: FORMAT, mark: mark.clone() }).unwrap_or_default()
-}
-
-/// The marks that have not been taken back or replaced.
-pub fn standing(history: &[Mark]) -> Vec<Mark> {
-    let mut sorted = history.to_vec();
-    sorted.sort();
-    let latest: std::collections::BTreeMap<_, _> =
-        sorted.into_iter().map(|mark| (mark.step_id.clone(), mark)).collect();
-    latest.into_values().filter(|mark| mark.note.is_some()).collect()
 }
 
 impl Store {

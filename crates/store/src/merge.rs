@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::journal::Record;
-use crate::trace::{self, Trace};
+use tracer_model::record::Record;
+use tracer_model::trace::{self, Trace};
 
 #[derive(Debug, PartialEq)]
 pub enum Merged<T> {

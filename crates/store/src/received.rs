@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
+use tracer_model::record::Record;
+use tracer_model::{SessionId, limits};
 
-use crate::journal::{Journal, Record};
-use crate::layout::LOCK_PATIENCE;
+use crate::error::{Error, Result};
+use crate::journal::Journal;
+use crate::layout::{LOCK_PATIENCE, Store};
 use crate::merge::{Merged, merge_records, merge_traces, same_trace};
-use crate::trace;
-use crate::{Error, Result, SessionId, Store, disk, limits};
+use crate::{disk, trace_file};
 
 impl Store {
     /// `day` and `name` must have been checked: they become a path.
@@ -31,7 +33,7 @@ impl Store {
         let own = same_trace(name, files.iter().filter_map(|file| file.file_name()?.to_str()));
         let file = folder.join(own.unwrap_or(name));
         let merged = match own {
-            Some(_) => merge_traces(&trace::read_whole(&file)?, other),
+            Some(_) => merge_traces(&trace_file::read_whole(&file)?, other),
             None => Merged::Grown(other.clone()),
         };
         let Merged::Grown(trace) = merged else {
@@ -58,9 +60,7 @@ impl Store {
             {
                 Err(Error::Damaged { path: file.into(), problem })
             }
-            read => read.map(|journal| {
-                journal.entries.into_iter().map(|entry| entry.record).collect::<Vec<_>>()
-            }),
+            read => read.map(|journal| journal.records),
         };
         let local: HashSet<String> = records(&self.journal_file(conversation))?
             .into_iter()

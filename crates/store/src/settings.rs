@@ -1,26 +1,16 @@
 //! `.cursor/tracer.json`. Every setting has a default, and a mistake never widens what is stored.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use regex_lite::Regex;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tracer_model::{Prices, json, limits, text};
 
-use crate::{Redactor, disk, json, limits, text};
+use crate::disk;
+use crate::redact::Redactor;
 
 const NAMES: &str = "prompts, thoughts, redact_patterns, test_commands, token_budget, prices";
-
-/// US dollars per million tokens. Cached tokens cost as much as input unless priced apart.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Price {
-    pub input: f64,
-    pub output: f64,
-    pub cache_read: Option<f64>,
-    pub cache_write: Option<f64>,
-}
 
 #[derive(Debug)]
 pub struct Settings {
@@ -29,7 +19,7 @@ pub struct Settings {
     redact_patterns: Vec<Regex>,
     pub test_commands: Vec<String>,
     pub token_budget: Option<u64>,
-    prices: BTreeMap<String, Price>,
+    pub prices: Prices,
     /// One sentence for each mistake in the file.
     pub mistakes: Vec<String>,
 }
@@ -42,7 +32,7 @@ impl Default for Settings {
             redact_patterns: Vec::new(),
             test_commands: Vec::new(),
             token_budget: None,
-            prices: BTreeMap::new(),
+            prices: Prices::default(),
             mistakes: Vec::new(),
         }
     }
@@ -131,14 +121,6 @@ impl Settings {
 
     pub fn redactor(&self) -> Redactor {
         Redactor::new(self.redact_patterns.clone())
-    }
-
-    /// The price under the longest name that starts `model`, so `gpt-5.5` covers `gpt-5.5-medium`.
-    pub(crate) fn price(&self, model: &str) -> Option<&Price> {
-        let starts = |name: &str| {
-            model.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-        };
-        self.prices.iter().rev().find(|(name, _)| starts(name)).map(|(_, price)| price)
     }
 }
 

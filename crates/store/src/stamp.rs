@@ -4,7 +4,7 @@ use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::Timestamp;
+use tracer_model::{Timestamp, stable_hash};
 
 /// Changes when a folder is deleted and made again, and not with what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Stamp {
     pub fn digest(self) -> i64 {
         let parts =
             [self.modified.0.to_le_bytes(), self.size.to_le_bytes(), self.inode.to_le_bytes()];
-        crate::stable_hash(&[parts.as_flattened()]).cast_signed()
+        stable_hash(&[parts.as_flattened()]).cast_signed()
     }
 }
 

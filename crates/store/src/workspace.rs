@@ -3,8 +3,12 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use tracer_model::paths;
+
 use crate::checkout::Checkout;
-use crate::{Error, Result, Settings, Store, paths};
+use crate::error::{Error, Result};
+use crate::layout::Store;
+use crate::settings::Settings;
 
 /// The places that may name the workspace, in order of precedence.
 #[derive(Default)]

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use tracer_model::text::{count, excerpt, grouped};
+use tracer_model::trace::Step;
 use tracer_store::Settings;
-use tracer_store::text::{count, grouped};
 
 use super::{Finding, Severity};
 use crate::session::{Link, Session};
@@ -46,9 +47,8 @@ pub(super) fn findings(
 }
 
 fn orphans(session: &Session) -> Vec<Finding> {
-    let finding = |(step, link): (&tracer_store::trace::Step, &Link)| {
-        let (id, parent) =
-            (&step.step_id, tracer_store::text::excerpt(step.parent_step_id.as_ref()?, 40));
+    let finding = |(step, link): (&Step, &Link)| {
+        let (id, parent) = (&step.step_id, excerpt(step.parent_step_id.as_ref()?, 40));
         let message = match link {
             Link::Orphan => {
                 format!("{id} names {parent} as its parent, and there is no such step.")
@@ -80,7 +80,7 @@ fn dangling_decisions(session: &Session, is_running: bool) -> Vec<Finding> {
 fn runs_without_checkpoint(session: &Session) -> Vec<Finding> {
     let parts = session.parts.iter().map(|part| &session.steps[part.steps.clone()]);
     let runs = parts.flat_map(|steps| steps.split(|step| step.kind == "checkpoint"));
-    let finding = |run: &[tracer_store::trace::Step]| {
+    let finding = |run: &[Step]| {
         let (first, last) = (&run.first()?.step_id, &run.last()?.step_id);
         let message = format!(
             "{} in a row, {first} to {last}, have no checkpoint.",

@@ -1,6 +1,6 @@
 //! What can be told from a shell command's text: whether it runs tests, and whether it may write.
 
-use tracer_store::paths;
+use tracer_model::paths;
 
 const RUNNERS: &[&str] = &[
     "pytest",

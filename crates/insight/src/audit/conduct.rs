@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use tracer_store::journal::Action;
-use tracer_store::text::excerpt;
-use tracer_store::trace::Touch;
-use tracer_store::{Settings, Store, file_kinds, paths};
+use tracer_model::record::Action;
+use tracer_model::text::excerpt;
+use tracer_model::trace::Touch;
+use tracer_model::{file_kinds, paths};
+use tracer_store::{Settings, Store};
 
 use super::commands::{self, Status};
 use super::{Finding, Severity};

@@ -10,9 +10,10 @@ mod conduct;
 use std::time::Duration;
 
 use serde::Serialize;
-use tracer_store::{Settings, Timestamp};
+use tracer_model::Timestamp;
+use tracer_store::Settings;
 
-use crate::Timeline;
+use crate::timeline::Timeline;
 
 /// An open session that has been idle this long counts as abandoned.
 pub(crate) const IDLE_LIMIT: Duration = Duration::from_secs(6 * 3600);

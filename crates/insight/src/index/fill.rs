@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use rusqlite::params;
-use tracer_store::journal::{self, Action};
-use tracer_store::trace::{Header, Step, Touch};
-use tracer_store::{Store, Timestamp};
+use tracer_model::Timestamp;
+use tracer_model::record::Action;
+use tracer_model::trace::{Header, Step, Touch};
+use tracer_store::{Store, journal};
 
 use super::scan::Changed;
+use crate::archive::Archive;
 use crate::audit::IDLE_LIMIT;
+use crate::error::{Error, Result};
 use crate::join::Joined;
 use crate::listing::Summary;
 use crate::passage::Passage;
 use crate::session::{problem_of, read_trace};
-use crate::{Archive, Error, Result, why};
+use crate::why;
 
 const TABLES: [&str; 6] = ["sessions", "mentions", "links", "helpers", "changes", "passages"];
 
@@ -195,8 +198,7 @@ impl Archive<'_> {
         let mut links: HashMap<&str, (Timestamp, bool)> = HashMap::new();
         for (position, placement) in joined.placements.iter().enumerate() {
             let turn_start = || {
-                joined.entries[joined.turns.partition_point(|turn| *turn < joined.turns[position])]
-                    .record
+                joined.records[joined.turns.partition_point(|turn| *turn < joined.turns[position])]
                     .at
             };
             match (joined.action(position), placement.session) {
@@ -225,8 +227,10 @@ impl Archive<'_> {
         let mut read = HashSet::new();
         let mut images = HashMap::new();
         let mut undeclared: BTreeMap<(&str, &str), Timestamp> = BTreeMap::new();
-        for (entry, placement) in joined.entries.iter().zip(&joined.placements) {
-            let (action, at) = (&entry.record.action, entry.record.at);
+        for ((record, placement), offset) in
+            joined.records.iter().zip(&joined.placements).zip(&joined.offsets)
+        {
+            let (action, at) = (&record.action, record.at);
             let id = placement.session.map_or(untraced_id, |session| &joined.sessions[session].id);
             let mut has_lines = false;
             match action {
@@ -252,7 +256,7 @@ impl Archive<'_> {
                     path,
                     at.0,
                     source,
-                    entry.offset.cast_signed(),
+                    offset.cast_signed(),
                     id,
                     step,
                     is_helper,

@@ -10,9 +10,9 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use tracer_store::{Store, disk};
 
-pub use scan::Freshness;
+use crate::error::Result;
 
-use crate::Result;
+pub use scan::Freshness;
 
 const SCHEMA: &str = include_str!("schema.sql");
 /// Raise this when the schema or the join changes. Each version has a file of its own, so that two

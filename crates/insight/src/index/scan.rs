@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Transaction, TransactionBehavior};
-use tracer_store::{Stamp, disk};
-use tracer_store::{Store, Timestamp};
+use tracer_model::Timestamp;
+use tracer_store::{Stamp, Store, disk};
 
-use crate::{Archive, Result};
+use crate::archive::Archive;
+use crate::error::Result;
 
 /// A full scan of so few files takes about as long as starting a process.
 const SMALL_STORE: i64 = 300;

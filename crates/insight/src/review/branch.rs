@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use tracer_git::Git;
-use tracer_store::Timestamp;
+use tracer_model::Timestamp;
 
-use crate::{Archive, Error, Result, Session};
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::session::Session;
 
 const DEFAULT_BASES: [&str; 5] = [
     "refs/remotes/origin/HEAD",

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use tracer_git::Blame;
-use tracer_store::file_kinds;
-use tracer_store::fingerprint::Line;
+use tracer_model::file_kinds;
+use tracer_model::fingerprint::Line;
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
+use crate::archive::Archive;
+use crate::error::Result;
 use crate::why::history::{Attribution, Change, Subject};
 use crate::why::repository::Repository;
 use crate::why::{Decision, Evidence, Range};
-use crate::{Archive, Result};
 
 #[derive(Clone, Debug)]
 pub struct Cause {

@@ -6,11 +6,12 @@ use std::path::Path;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
 use tracer_git::{Change, Git};
-use tracer_store::fingerprint::{Image, Line};
-use tracer_store::{Store, disk, file_kinds, limits, text};
+use tracer_model::fingerprint::{Image, Line};
+use tracer_model::{file_kinds, limits, text};
+use tracer_store::{Store, disk};
 
 use super::branch::Branch;
-use crate::Result;
+use crate::error::Result;
 use crate::why::likeness::Contents;
 use crate::why::repository::Repository;
 

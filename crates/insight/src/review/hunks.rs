@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range as Lines;
 use std::sync::Arc;
 
-use tracer_store::file_kinds;
-use tracer_store::fingerprint::Line;
+use tracer_model::file_kinds;
+use tracer_model::fingerprint::Line;
 
 use super::causes::{Cause, Causes, FileCauses, Piece, What};
-use crate::Result;
+use crate::error::Result;
 use crate::why::diff::{key, same_lines};
 use crate::why::history::{Change, Edits};
 use crate::why::{Range, reflow};

@@ -11,17 +11,18 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tracer_git::Git;
 
-use branch::Branch;
-use causes::Causes;
-pub use causes::{Piece, What};
-pub use files::Status;
-use tasks::DiffPaths;
-pub use tasks::{Fate, ReviewedStep, SessionFinding, Task};
-
+use self::branch::Branch;
+use self::causes::Causes;
+use self::tasks::DiffPaths;
+use crate::archive::Archive;
 use crate::audit::Severity;
+use crate::error::{Error, Result};
 use crate::why::repository::Repository;
 use crate::why::{Evidence, Range};
-use crate::{Archive, Error, Result};
+
+pub use causes::{Piece, What};
+pub use files::Status;
+pub use tasks::{Fate, ReviewedStep, SessionFinding, Task};
 
 /// Changed lines by their evidence. Generated files are left out.
 #[derive(Debug, Default, Serialize)]

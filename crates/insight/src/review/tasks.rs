@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 use tracer_git::Git;
-use tracer_store::fingerprint::Image;
-use tracer_store::marks::Mark;
-use tracer_store::{Timestamp, paths, text};
+use tracer_model::fingerprint::Image;
+use tracer_model::mark::Mark;
+use tracer_model::{Timestamp, paths, text};
 
 use super::causes::{Causes, Piece};
 use super::files::{self, ChangedFile};
 use crate::audit::{Audit, Finding, Severity};
+use crate::error::Result;
 use crate::path_set::{Covered, with_folders};
-use crate::{Link, Result, Timeline};
+use crate::session::Link;
+use crate::timeline::Timeline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

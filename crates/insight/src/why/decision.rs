@@ -1,15 +1,17 @@
 //! The story behind some lines: the step, its parents, and the session around it.
 
 use serde::Serialize;
-use tracer_store::Timestamp;
-use tracer_store::journal::Action;
-use tracer_store::marks::Mark;
-use tracer_store::trace::Step;
+use tracer_model::Timestamp;
+use tracer_model::mark::Mark;
+use tracer_model::record::Action;
+use tracer_model::trace::Step;
 
 use super::history::Change;
+use crate::archive::Archive;
 use crate::audit::{Audit, Finding};
+use crate::error::Result;
 use crate::session::Session;
-use crate::{Archive, Result, Timeline};
+use crate::timeline::Timeline;
 
 const MAX_ALTERNATIVES: usize = 10;
 
@@ -131,8 +133,7 @@ impl Archive<'_> {
     /// The prompt of an edit's turn, and the last thought before it or else the first after it.
     fn context_of(&self, change: &Change) -> Result<(Option<String>, Option<String>)> {
         let joined = self.join(&change.source)?;
-        let Some(edit) = joined.entries.iter().position(|entry| entry.offset == change.offset)
-        else {
+        let Some(edit) = joined.offsets.iter().position(|offset| *offset == change.offset) else {
             return Ok((None, None));
         };
         let in_turn = |position: &usize| joined.turns[*position] == joined.turns[edit];
@@ -141,7 +142,7 @@ impl Archive<'_> {
             Action::Prompt { text } => text.clone(),
             _ => None,
         });
-        let later = (edit..joined.entries.len()).take_while(in_turn);
+        let later = (edit..joined.records.len()).take_while(in_turn);
         let thought = earlier.chain(later).find_map(|position| match joined.action(position) {
             Action::Thought { text, .. } => text.clone(),
             _ => None,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use imara_diff::{
     Algorithm, Diff, IndentHeuristic, IndentLevel, InternedInput, SliderHeuristic, Token,
 };
-use tracer_store::fingerprint::Line;
+use tracer_model::fingerprint::Line;
 
 /// Equal for two lines that differ only in white space.
 pub(crate) fn key(line: &Line) -> u64 {

@@ -3,15 +3,17 @@
 use std::collections::{BTreeSet, HashSet};
 
 use tracer_git::Blame;
-use tracer_store::Timestamp;
-use tracer_store::fingerprint::Line;
-use tracer_store::journal::{Action, Edit, Journal};
+use tracer_model::Timestamp;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::{Action, Edit};
+use tracer_store::journal::Journal;
 
 use super::lineage::{Lineage, Origin, Version};
 use super::removals::{Gap, Removals};
 use super::repository::Repository;
 use super::respacing::Respacings;
-use crate::{Archive, Result};
+use crate::archive::Archive;
+use crate::error::Result;
 
 /// Cursor reports no real hunks for a larger file, so writing one whole does not make it new.
 const LARGE_SUBSTANCE: u64 = 100_000;

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use tracer_store::fingerprint::Line;
+use tracer_model::fingerprint::Line;
 
 use super::diff::key;
 

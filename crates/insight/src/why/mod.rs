@@ -21,18 +21,20 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use tracer_git::Blame;
-use tracer_store::fingerprint::Image;
-use tracer_store::{Timestamp, disk, limits, paths, text};
+use tracer_model::fingerprint::Image;
+use tracer_model::{Timestamp, limits, paths, text};
+use tracer_store::disk;
+
+use self::history::Subject;
+use self::repository::Repository;
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 
 pub use decision::{ChainStep, Decision};
 pub use frames::Match;
-use history::Subject;
 pub(crate) use likeness::{STORED_SKETCH, sketch};
-use repository::Repository;
 pub use revision::Contribution;
 pub use stack::{Frame, Stack};
-
-use crate::{Archive, Error, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct Question {

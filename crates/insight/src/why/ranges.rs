@@ -5,11 +5,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use tracer_git::Blame;
-use tracer_store::Timestamp;
+use tracer_model::Timestamp;
 
+use super::decision::Decision;
 use super::history::Attribution;
-use super::{Commit, Decision, Evidence, Range, RemovedLines, is_near};
-use crate::{Archive, Result};
+use super::{Commit, Evidence, Range, RemovedLines, is_near};
+use crate::archive::Archive;
+use crate::error::Result;
 
 const MAX_CANDIDATES: usize = 50;
 

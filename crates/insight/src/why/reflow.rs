@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use tracer_store::fingerprint::{Line, Substance};
+use tracer_model::fingerprint::{Line, Substance};
 
 use super::diff;
 

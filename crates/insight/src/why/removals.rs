@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use tracer_store::fingerprint::Line;
-use tracer_store::journal::Edit;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::Edit;
 
 use super::diff::{key, same_lines};
 use super::lineage::Lineage;

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use tracer_git::{Blame, Commit};
-use tracer_store::fingerprint::Line;
-use tracer_store::journal::Edit;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::Edit;
 
 use super::history::{Change, Edits, Subject};
 use super::likeness::{self, ASKED_SKETCH, Contents};
 use super::repository::Repository;
-use crate::{Archive, Result};
+use crate::archive::Archive;
+use crate::error::Result;
 
 const RENAMES_TRIED: usize = 8;
 

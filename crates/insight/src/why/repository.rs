@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use tracer_git::{Git, Objects};
+use tracer_model::fingerprint::{Image, Line};
+use tracer_model::{limits, paths, text};
 use tracer_store::checkout::Checkout;
-use tracer_store::fingerprint::{Image, Line};
-use tracer_store::{limits, paths, text};
 
 /// The repository that a file lies in, which need not be the workspace's.
 pub(crate) struct Repository {

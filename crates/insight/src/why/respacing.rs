@@ -3,8 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tracer_store::fingerprint::Line;
-use tracer_store::journal::Hunk;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::Hunk;
 
 use super::diff::key;
 

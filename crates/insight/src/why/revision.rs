@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 use tracer_git::{Blame, Git};
-use tracer_store::fingerprint::Image;
-use tracer_store::{limits, paths, text};
+use tracer_model::fingerprint::Image;
+use tracer_model::{limits, paths, text};
 
 use super::history::Subject;
 use super::repository::Repository;
-use crate::{Archive, Error, Result};
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 
 /// The lines of one file that one step wrote, or one session without declaring them.
 #[derive(Debug, Serialize)]

@@ -8,7 +8,8 @@ use tracer_store::disk;
 
 use super::frames::{Files, Match};
 use super::{Explanation, Question, Range, RemovedLines, is_near};
-use crate::{Archive, Error, Result};
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 
 const MAX_FRAMES: usize = 200;
 const MAX_FILES_WALKED: usize = 200_000;

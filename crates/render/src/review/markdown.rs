@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
-use tracer_store::text::{count, excerpt};
+use tracer_model::text::{count, excerpt};
 
 use super::{
     UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,

@@ -5,7 +5,7 @@ pub mod terminal;
 
 use tracer_insight::review::{Fate, Piece, Review, ReviewedStep, Task, What};
 use tracer_insight::why::Evidence;
-use tracer_store::text::{count, grouped};
+use tracer_model::text::{count, grouped};
 
 use crate::page::listed;
 

@@ -1,5 +1,5 @@
 use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
-use tracer_store::text::excerpt;
+use tracer_model::text::excerpt;
 
 use super::{
     UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,

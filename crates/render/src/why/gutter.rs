@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anstyle::Style;
 use tracer_insight::why::{Decision, Evidence, Explanation};
-use tracer_store::text::{count, excerpt};
+use tracer_model::text::{count, excerpt};
 
 use super::{at_revision, story};
 use crate::page::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Page, RED, YELLOW, one_line};

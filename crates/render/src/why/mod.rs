@@ -4,12 +4,12 @@ mod gutter;
 mod story;
 
 use tracer_insight::why::{Evidence, Explanation, Match, Stack};
-use tracer_store::text::count;
+use tracer_model::text::{count, excerpt};
+
+use self::story::Teller;
+use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 
 pub use gutter::whole_file;
-
-use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
-use story::Teller;
 
 /// The lines that were asked about, each run with its story.
 pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
@@ -50,11 +50,7 @@ pub(crate) fn short_id(commit: &str) -> &str {
 }
 
 fn code(page: &mut Page, number: usize, text: &str) {
-    page.hanging(
-        &format!("{number:>5} │ "),
-        "      │ ",
-        &[(PLAIN, &tracer_store::text::excerpt(text, 400))],
-    );
+    page.hanging(&format!("{number:>5} │ "), "      │ ", &[(PLAIN, &excerpt(text, 400))]);
 }
 
 pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {

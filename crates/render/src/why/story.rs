@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tracer_insight::why::{ChainStep, Decision, Evidence, Range, RemovedLines};
-use tracer_store::text::{count, excerpt};
+use tracer_model::text::{count, excerpt};
 
 use super::short_id;
 use crate::page::{

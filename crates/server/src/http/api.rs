@@ -12,7 +12,8 @@ use tracer_insight::audit::Audit;
 use tracer_insight::listing::{Filter, STATES};
 use tracer_insight::why::Question;
 use tracer_insight::{Archive, Error, Freshness, Result, Timeline, location, search};
-use tracer_store::{Timestamp, Workspace, paths};
+use tracer_model::{Timestamp, paths};
+use tracer_store::Workspace;
 
 const PAGE: usize = 50;
 

@@ -7,7 +7,7 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::api::ROUTES;
-use crate::SERVER_NAME;
+use crate::catalogue::SERVER_NAME;
 
 const STYLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui.css"));
 const SCRIPT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui-bundle.js"));

@@ -15,11 +15,13 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 use serde_json::json;
+use tracer_model::limits;
 use tracer_render::html;
-use tracer_store::{Workspace, limits};
+use tracer_store::Workspace;
 
+use crate::catalogue::SERVER_NAME;
 use crate::handler::Handler;
-use crate::{SERVER_NAME, Tools};
+use crate::tools::Tools;
 
 /// More questions than this wait their turn. The tools do not use these threads.
 const QUESTION_THREADS: usize = 4;

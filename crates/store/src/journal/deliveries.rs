@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
-use crate::{Timestamp, stable_hash};
+use tracer_model::{Timestamp, stable_hash};
 
 const REMEMBERED: usize = 128;
 const FIELDS: usize = 8;

@@ -2,18 +2,18 @@
 
 mod deliveries;
 mod read;
-mod record;
-mod turns;
 mod write;
 
 use std::path::{Path, PathBuf};
 
-pub use deliveries::{Delivery, Report};
-pub use read::{Entry, Journal, parse_line};
-pub use record::{Action, Edit, Hunk, Marker, Record, Tokens, TranscriptPlace};
-pub use turns::{sessions_by_turn, turns, usage_of_turn};
+use tracer_model::stable_hash;
 
-use crate::{Result, Store, disk, stable_hash};
+use crate::disk;
+use crate::error::Result;
+use crate::layout::Store;
+
+pub use deliveries::{Delivery, Report};
+pub use read::{Journal, parse_line};
 
 const FORMAT: u32 = 1;
 

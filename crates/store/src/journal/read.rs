@@ -5,20 +5,18 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
-use super::{FORMAT, Record};
-use crate::{Error, Result, Timestamp};
+use tracer_model::record::Record;
+use tracer_model::{Timestamp, json, text};
 
-/// A record, and where its line starts in the file.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub offset: u64,
-    pub record: Record,
-}
+use super::FORMAT;
+use crate::error::{Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Journal {
     /// Each action once, in order, with times that never run backwards.
-    pub entries: Vec<Entry>,
+    pub records: Vec<Record>,
+    /// For each record, where its line starts in the file.
+    pub offsets: Vec<u64>,
     /// What is wrong with the file, if some lines had to be skipped.
     pub damage: Option<String>,
 }
@@ -39,19 +37,20 @@ impl Journal {
                 }
                 Some(Ok(mut record)) => match places.get(&record.id) {
                     Some(&place) => {
-                        record.at = journal.entries[place].record.at;
-                        journal.entries[place] = Entry { offset, record };
+                        record.at = journal.records[place].at;
+                        (journal.records[place], journal.offsets[place]) = (record, offset);
                     }
                     None => {
                         latest = latest.max(record.at);
                         record.at = latest;
-                        places.insert(record.id.clone(), journal.entries.len());
-                        journal.entries.push(Entry { offset, record });
+                        places.insert(record.id.clone(), journal.records.len());
+                        journal.records.push(record);
+                        journal.offsets.push(offset);
                     }
                 },
             }
         })?;
-        let skipped = crate::text::count(skipped, "line");
+        let skipped = text::count(skipped, "line");
         journal.damage = first_problem.map(|problem| format!("{problem}; skipped {skipped}"));
         Ok(journal)
     }
@@ -80,14 +79,14 @@ pub(super) fn for_each_line(path: &Path, mut visit: impl FnMut(u64, &[u8])) -> R
 /// `None` for a blank line.
 pub fn parse_line(line: &[u8]) -> Option<Result<Record, &'static str>> {
     const NEWER: &str = "has a newer format; upgrade tracer";
-    let text = crate::text::decode(line);
+    let text = text::decode(line);
     if text.trim().is_empty() {
         return None;
     }
     Some(match serde_json::from_str::<Record>(&text) {
         Ok(record) if record.v > FORMAT => Err(NEWER),
         Ok(record) => Ok(record),
-        Err(_) => match crate::json::parse(&text).ok().and_then(|value| value["v"].as_u64()) {
+        Err(_) => match json::parse(&text).ok().and_then(|value| value["v"].as_u64()) {
             Some(version) if version > u64::from(FORMAT) => Err(NEWER),
             _ => Err("is torn or damaged"),
         },

@@ -4,12 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use super::deliveries::{Recent, Verdict};
+use tracer_model::record::{Action, Record};
+use tracer_model::{Timestamp, json, text};
+
+use super::FORMAT;
+use super::deliveries::{Delivery, Recent, Verdict};
 use super::read::{for_each_line, parse_line};
-use super::{Action, Delivery, FORMAT, Record};
-use crate::layout::LOCK_PATIENCE;
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::layout::{LOCK_PATIENCE, Store};
 use crate::lock::Lock;
-use crate::{Error, Result, Store, Timestamp, disk};
 
 /// Others hold the lock for microseconds, and the editor waits for the hook.
 const HOOK_PATIENCE: Duration = Duration::from_millis(500);
@@ -68,7 +72,7 @@ impl Store {
             parsed => {
                 // A torn line is of no use without the records around it, but a newer one is.
                 has_records |= parsed.is_some_and(|parsed| {
-                    parsed.is_ok() || crate::json::parse(&crate::text::decode(line)).is_ok()
+                    parsed.is_ok() || json::parse(&text::decode(line)).is_ok()
                 });
                 kept.extend_from_slice(line);
             }

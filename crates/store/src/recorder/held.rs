@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use tracer_model::SessionId;
+
 use crate::disk;
 use crate::document::Document;
-use crate::layout::LOCK_PATIENCE;
+use crate::error::{Error, Result};
+use crate::layout::{LOCK_PATIENCE, Store};
 use crate::stamp::{Birth, Stamp};
-use crate::{Error, Result, SessionId, Store};
 
 const SESSIONS_IN_MEMORY: usize = 16;
 

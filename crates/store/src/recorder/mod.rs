@@ -8,13 +8,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
+use tracer_model::trace::{self, GitStart, Header, Step};
+use tracer_model::usage::{Stats, Usage};
+use tracer_model::{SessionId, Timestamp, limits, step_id, step_number};
 
+use self::held::HeldTraces;
 use crate::document::Document;
+use crate::error::Result;
 use crate::layout::LOCK_PATIENCE;
-use crate::trace::{self, GitStart, Header, Step};
-use crate::usage::{self, Stats, Usage};
-use crate::{Redactor, Result, SessionId, Timestamp, Workspace, limits};
-use held::HeldTraces;
+use crate::redact::Redactor;
+use crate::usage_fields;
+use crate::workspace::Workspace;
 
 /// The hook is awaited by the editor, so it gives up much sooner than the server.
 const HOOK_PATIENCE: Duration = Duration::from_secs(1);
@@ -124,8 +128,8 @@ impl Recorder {
                 Parent::Previous => document.last_step().cloned(),
                 Parent::Root => None,
                 Parent::Named(name) if document.has_step(&name) => Some(name),
-                Parent::Named(name) => crate::step_number(&name)
-                    .map(crate::step_id)
+                Parent::Named(name) => step_number(&name)
+                    .map(step_id)
                     .filter(|respelt| document.has_step(respelt))
                     .or_else(|| Some(redactor.redact(&name).into_owned())),
             };
@@ -150,12 +154,12 @@ impl Recorder {
         redactor.redact_object(&mut other_arguments);
         self.traces.update(id, LOCK_PATIENCE, |document| {
             let now = document.now();
-            document.edit_stats(|stats| usage::declare(stats, &declared));
+            document.edit_stats(|stats| usage_fields::declare(stats, &declared));
             let header = &mut document.header;
             header.insert("ended_at".into(), now.to_seconds().into());
             header.insert("ended_us".into(), now.0.into());
             for (name, value) in other_arguments {
-                usage::set_within(header, "other_arguments", &name, value);
+                usage_fields::set_within(header, "other_arguments", &name, value);
             }
             let earlier = header.insert("outcome".into(), outcome.into());
             Ok(earlier.and_then(|earlier| earlier.as_str().map(str::to_owned)))
@@ -174,7 +178,7 @@ impl Recorder {
             if stats.get("composer_id").is_none_or(Value::is_null) {
                 stats.insert("composer_id".into(), conversation.into());
             }
-            usage::measure(stats, journal, usage);
+            usage_fields::measure(stats, journal, usage);
         };
         self.traces.update(id, HOOK_PATIENCE, |document| {
             document.edit_stats(edit);

@@ -11,9 +11,10 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 use serde_json::{Map, Value};
+use tracer_model::{json, text};
 
-use judge::is_credential_name;
-use rules::{RULES, Rule};
+use self::judge::is_credential_name;
+use self::rules::{RULES, Rule};
 
 pub(crate) const REDACTED: &str = "[REDACTED]";
 
@@ -59,7 +60,7 @@ impl Redactor {
     /// A redacted start of `text`. It is cut after redaction, since half a secret has no shape.
     pub fn excerpt(&self, text: &str, max_chars: usize) -> String {
         let enough = &text[..text.floor_char_boundary(max_chars * 4 + 4096)];
-        crate::text::excerpt(&self.redact(enough), max_chars).into_owned()
+        text::excerpt(&self.redact(enough), max_chars).into_owned()
     }
 
     /// Hides credential fields at any depth, also in JSON that is held in a string.
@@ -79,7 +80,7 @@ impl Redactor {
                     }
                 }
             }
-            Value::String(text) => match crate::json::parse(text) {
+            Value::String(text) => match json::parse(text) {
                 Ok(mut inner @ (Value::Object(_) | Value::Array(_) | Value::String(_))) => {
                     self.redact_json(&mut inner);
                     *text = inner.to_string();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tracer_store::fingerprint::Line;
+use tracer_model::fingerprint::Line;
 
 use super::{Node, Origin, Origins};
 use crate::why::{likeness, reflow};

@@ -9,13 +9,13 @@ mod version_set;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use tracer_store::fingerprint::Line;
-use tracer_store::journal::Hunk;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::Hunk;
 
+use self::inherited::Inherited;
+use self::version_set::VersionSet;
 use super::likeness::{self, Contents, Profile};
 use super::{diff, reflow};
-use inherited::Inherited;
-use version_set::VersionSet;
 
 /// How many of the versions with the nearest profiles are compared in full.
 const FINALISTS: usize = 4;

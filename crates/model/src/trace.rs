@@ -1,14 +1,12 @@
 //! A trace as it is read: what the agent said. Reading is lenient, because the Python original
 //! stored whatever a model sent.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use crate::timestamp::Timestamp;
 use crate::usage::Stats;
-use crate::{Error, Result, Timestamp, disk, json, limits, text};
 
 pub const FORMAT: u64 = 1;
 pub const STEP_TYPES: [&str; 7] = [
@@ -181,50 +179,6 @@ impl Header {
 /// The readable time is the truth, since a person may have edited it. The exact one only refines it.
 fn refined(second: Timestamp, exact: Option<i64>) -> Timestamp {
     exact.filter(|exact| exact / 1_000_000 == second.0 / 1_000_000).map_or(second, Timestamp)
-}
-
-impl Trace {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, &read_text(path)?)
-    }
-
-    pub fn parse(path: &Path, json: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: Option<Value>,
-        }
-        let parsed = serde_json::from_str::<Self>(json);
-        // A newer format may not parse at all, and must not be taken for damage.
-        let format = match &parsed {
-            Ok(trace) => trace.format,
-            Err(_) => serde_json::from_str::<Versioned>(json)
-                .ok()
-                .and_then(|versioned| json::whole_amount(&versioned.format?)),
-        };
-        match format {
-            Some(found) if found > FORMAT => Err(Error::NewerFormat { path: path.into(), found }),
-            _ => parsed.map_err(|error| damaged(path, &error)),
-        }
-    }
-}
-
-/// A trace with the fields that tracer does not know, for rewriting it. What cannot be read as a
-/// trace is an error, so that it is never overwritten.
-pub(crate) fn read_whole(path: &Path) -> Result<Value> {
-    let json = read_text(path)?;
-    Trace::parse(path, &json)?;
-    let top: Map<String, Value> =
-        serde_json::from_str(&json).map_err(|error| damaged(path, &error))?;
-    Ok(top.into())
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let bytes = disk::read(path, &limits::TRACE_FILE)?;
-    Ok(json::mend_surrogates(&text::decode(&bytes)).into_owned())
-}
-
-fn damaged(path: &Path, error: &serde_json::Error) -> Error {
-    Error::Damaged { path: path.into(), problem: text::excerpt(&error.to_string(), 200).into() }
 }
 
 /// The task's first five words in lower case, with only their letters and digits.

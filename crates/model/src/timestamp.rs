@@ -70,7 +70,7 @@ impl Timestamp {
 
     /// Whether the clock has stepped back from here to `now`. One that was over a day ahead was
     /// simply wrong, and nothing should be held to it.
-    pub(crate) fn is_ahead_of(self, now: Self) -> bool {
+    pub fn is_ahead_of(self, now: Self) -> bool {
         self > now && self.since(now) < Duration::from_secs(24 * 3600)
     }
 

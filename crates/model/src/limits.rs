@@ -1,6 +1,13 @@
 //! The size limits. Past one comes a refusal that names it, and nothing stored changes.
 
-use crate::{Error, Result};
+#[derive(Debug, thiserror::Error)]
+#[error("{what} is past the limit of {limit}")]
+pub struct LimitExceeded {
+    what: String,
+    pub limit: &'static str,
+    /// The next move for whoever got this error.
+    pub fix: &'static str,
+}
 
 pub struct Limit {
     pub max: usize,
@@ -31,11 +38,11 @@ pub const SOURCE_FILE: Limit =
     Limit { max: 4 * MIB, label: "4 MiB", fix: "larger files are recorded without their lines" };
 
 impl Limit {
-    pub fn check(&self, what: impl std::fmt::Display, size: usize) -> Result<()> {
+    pub fn check(&self, what: impl std::fmt::Display, size: usize) -> Result<(), LimitExceeded> {
         if size > self.max { Err(self.exceeded(what)) } else { Ok(()) }
     }
 
-    pub fn exceeded(&self, what: impl std::fmt::Display) -> Error {
-        Error::Limit { what: what.to_string(), limit: self.label, fix: self.fix }
+    pub fn exceeded(&self, what: impl std::fmt::Display) -> LimitExceeded {
+        LimitExceeded { what: what.to_string(), limit: self.label, fix: self.fix }
     }
 }

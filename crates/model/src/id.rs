@@ -3,7 +3,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+#[derive(Debug, thiserror::Error)]
+#[error("session_id {0:?} is malformed: an id is 8 hex digits, never a path or a pattern")]
+pub struct MalformedSessionId(String);
 
 /// Eight lower-case hex digits, and so always safe as a folder name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,22 +23,22 @@ impl SessionId {
 }
 
 impl FromStr for SessionId {
-    type Err = Error;
+    type Err = MalformedSessionId;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, MalformedSessionId> {
         let id = text.trim();
         if id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             Ok(Self(id.to_ascii_lowercase()))
         } else {
-            Err(Error::MalformedSessionId(crate::text::excerpt(text, 40).into_owned()))
+            Err(MalformedSessionId(crate::text::excerpt(text, 40).into_owned()))
         }
     }
 }
 
 impl TryFrom<String> for SessionId {
-    type Error = Error;
+    type Error = MalformedSessionId;
 
-    fn try_from(text: String) -> Result<Self, Error> {
+    fn try_from(text: String) -> Result<Self, MalformedSessionId> {
         text.parse()
     }
 }
@@ -56,9 +58,4 @@ pub fn step_number(text: &str) -> Option<u32> {
     let text = text.trim().to_ascii_lowercase();
     let digits = text.strip_prefix("step").unwrap_or(&text).trim_start_matches(['_', '-', ' ']);
     digits.parse().ok()
-}
-
-/// A hash that is the same in every release and on every platform, so it may be stored.
-pub fn stable_hash(parts: &[&[u8]]) -> u64 {
-    parts.iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed))
 }

@@ -8,7 +8,7 @@ use crate::limits::{self, Limit};
 
 /// Replaces each escape that is half of a surrogate pair. JavaScript and Python write those when
 /// a string is cut inside an emoji, and serde_json refuses the whole document for one.
-pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
+pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
     let unit_at = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()

@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::fingerprint::Image;
-use crate::{SessionId, Timestamp};
+use crate::id::SessionId;
+use crate::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {

@@ -1,0 +1,24 @@
+//! The values that tracer's other crates exchange: ids, paths, traces, records and fingerprints.
+//!
+//! Nothing here touches the disk or starts a process.
+
+pub mod file_kinds;
+pub mod fingerprint;
+mod hash;
+mod id;
+pub mod json;
+pub mod limits;
+pub mod mark;
+pub mod paths;
+mod prices;
+pub mod record;
+pub mod text;
+mod timestamp;
+pub mod trace;
+pub mod turns;
+pub mod usage;
+
+pub use hash::stable_hash;
+pub use id::{MalformedSessionId, SessionId, step_id, step_number};
+pub use prices::Prices;
+pub use timestamp::Timestamp;
