@@ -1,7 +1,9 @@
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tracer_insight::listing::Filter;
 use tracer_insight::{Archive, Freshness};
 use tracer_model::Timestamp;
+use tracer_model::kinds::{self, State};
 use tracer_store::Workspace;
 
 use crate::{ui, values};
@@ -22,8 +24,8 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
     /// Only those in this state
-    #[arg(long, ignore_case = true, value_parser = tracer_insight::listing::STATES)]
-    outcome: Option<String>,
+    #[arg(long, ignore_case = true, value_parser = states())]
+    outcome: Option<State>,
     /// Only those that name or changed this file, or one in this folder
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
@@ -32,10 +34,15 @@ pub struct Args {
     json: bool,
 }
 
+fn states() -> impl TypedValueParser<Value = State> {
+    PossibleValuesParser::new(kinds::names(&State::FILTERS))
+        .try_map(|name| State::parse_filter(&name))
+}
+
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let filter = Filter {
         since: args.since,
-        state: args.outcome.as_deref().map(str::to_lowercase),
+        state: args.outcome.clone(),
         file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
         limit: args.limit.or((!args.all && !args.json).then_some(DEFAULT_LIMIT)),
         offset: 0,

@@ -68,7 +68,7 @@ fn tree(workspace: &Workspace, target: &Target, timeline: Timeline, args: &Args)
     if args.max_nodes.is_some() {
         ui::warn("--max-nodes limits diagrams only; the tree shows every step");
     }
-    if args.follow && timeline.session.header().is_open() {
+    if args.follow && timeline.session.is_open() {
         return follow(workspace, target, timeline, args.verbose);
     }
     let options = session::Options { verbose: args.verbose, files_only: args.files_only };
@@ -102,7 +102,7 @@ fn follow(
     let mut seen = Vec::new();
     loop {
         ui::show(|page| follower.write(page, &timeline))?;
-        if !timeline.session.header().is_open() {
+        if !timeline.session.is_open() {
             return Ok(());
         }
         // The stamps are taken before the session is read, so that no change falls between the two.

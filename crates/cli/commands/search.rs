@@ -1,9 +1,10 @@
 use anyhow::Result;
-use tracer_insight::Freshness;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tracer_insight::search::Query;
+use tracer_insight::{Freshness, PassageKind};
 use tracer_model::Timestamp;
+use tracer_model::kinds::{self, StepType};
 use tracer_model::text::grouped;
-use tracer_model::trace::STEP_TYPES;
 use tracer_store::Workspace;
 
 use crate::question::ask;
@@ -24,8 +25,8 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
     /// Only steps of this type, or only tasks, prompts or undeclared changes
-    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = kinds())]
-    kind: Option<String>,
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = passage_kinds())]
+    kind: Option<PassageKind>,
     /// Only since then: an age such as 7d, or a date
     #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
@@ -40,15 +41,17 @@ pub struct Args {
     json: bool,
 }
 
-fn kinds() -> Vec<&'static str> {
-    STEP_TYPES.into_iter().chain(["task", "prompt", "undeclared"]).collect()
+fn passage_kinds() -> impl TypedValueParser<Value = PassageKind> {
+    let others = [PassageKind::Task, PassageKind::Prompt, PassageKind::Undeclared];
+    PossibleValuesParser::new([kinds::names(&StepType::KNOWN), kinds::names(&others)].concat())
+        .map(|name| PassageKind::from(name.to_lowercase().as_str()))
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let query = Query {
         text: args.words.join(" "),
         file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
-        kind: args.kind.as_deref().map(str::to_lowercase),
+        kind: args.kind.clone(),
         since: args.since,
         limit: (!args.all).then_some(args.limit),
         any_term: false,

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use tracer_model::kinds::StepType;
 use tracer_model::record::{Action, Marker, Record};
 use tracer_model::{Timestamp, turns};
 use tracer_store::journal;
@@ -221,8 +222,9 @@ impl Joined {
                 .collect();
             claims.sort_unstable();
             // A plan that lists the file is not the step that changed it, if there are others.
-            let is_plan =
-                |(_, step): &(usize, usize)| self.sessions[session].steps[*step].kind == "decision";
+            let is_plan = |(_, step): &(usize, usize)| {
+                self.sessions[session].steps[*step].kind == StepType::Decision
+            };
             if claims.len() > positions.len().max(2) && is_plan(&claims[0]) && !is_plan(&claims[1])
             {
                 claims.remove(0);

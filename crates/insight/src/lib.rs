@@ -27,7 +27,7 @@ pub mod why;
 pub use archive::Archive;
 pub use error::{Error, Result};
 pub use index::Freshness;
-pub use passage::Passage;
+pub use passage::{Passage, PassageKind};
 pub use removal::Removal;
 pub use select::Target;
 pub use session::{Link, Part, Session, Unreadable};

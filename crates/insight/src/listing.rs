@@ -3,6 +3,7 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 use tracer_model::Timestamp;
+use tracer_model::kinds::{Outcome, State};
 use tracer_model::mark::Mark;
 use tracer_model::trace::Header;
 use tracer_model::usage::Stats;
@@ -10,8 +11,6 @@ use tracer_model::usage::Stats;
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::session::Unreadable;
-
-pub const STATES: [&str; 5] = ["completed", "partial", "aborted", "open", "untraced"];
 
 /// The ids of the sessions that name or changed `:file`, or something below it.
 pub(crate) const SESSIONS_WITH_FILE: &str = "
@@ -26,7 +25,7 @@ pub struct Summary {
     pub task: String,
     pub started_at: String,
     pub ended_at: Option<String>,
-    pub outcome: Option<String>,
+    pub outcome: Option<Outcome>,
     pub event_count: usize,
     pub cursor_stats: Stats,
     /// The trace file, or the journal of an untraced conversation.
@@ -60,8 +59,11 @@ impl Summary {
         }
     }
 
-    pub fn state(&self) -> String {
-        state(self.untraced, self.outcome.as_deref(), self.ended_at.is_some())
+    pub fn state(&self) -> State {
+        match self.untraced {
+            true => State::Untraced,
+            false => State::of_trace(self.outcome.as_ref(), self.ended_at.is_some()),
+        }
     }
 }
 
@@ -72,20 +74,10 @@ pub struct Named {
     pub task: String,
 }
 
-/// The outcome, or else `open` or `untraced`.
-pub(crate) fn state(untraced: bool, outcome: Option<&str>, has_ended: bool) -> String {
-    match outcome {
-        _ if untraced => "untraced".into(),
-        Some(outcome) => outcome.to_lowercase(),
-        None if has_ended => "ended".into(),
-        None => "open".into(),
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub since: Option<Timestamp>,
-    pub state: Option<String>,
+    pub state: Option<State>,
     /// A stored path, of a file or a folder.
     pub file: Option<String>,
     pub limit: Option<usize>,
@@ -112,7 +104,7 @@ impl Archive<'_> {
             (None, None, None) => self.column("SELECT count(*) FROM sessions", [])?,
             _ => self.column(
                 &format!("SELECT count(*) {matching}"),
-                named_params! { ":since": since, ":state": filter.state, ":file": file },
+                named_params! { ":since": since, ":state": filter.state.as_ref().map(State::as_ref), ":file": file },
             )?,
         };
         let sql = format!(
@@ -120,7 +112,7 @@ impl Archive<'_> {
         );
         let bound = |number: usize| i64::try_from(number).unwrap_or(i64::MAX);
         let values = named_params! {
-            ":since": since, ":state": filter.state, ":file": file,
+            ":since": since, ":state": filter.state.as_ref().map(State::as_ref), ":file": file,
             ":limit": filter.limit.map_or(-1, bound), ":offset": bound(filter.offset),
         };
         let store = self.workspace.shown_path(self.workspace.store().folder());

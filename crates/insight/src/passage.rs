@@ -1,20 +1,34 @@
 //! The unit of search: a task, a step, a prompt, or a change that no step lists.
 
 use serde::Serialize;
+use serde_with::SerializeDisplay;
+use strum::{AsRefStr, Display, EnumString};
 use tracer_model::Timestamp;
+use tracer_model::kinds::StepType;
 use tracer_model::trace::{Header, Step};
 use unicode_normalization::char::decompose_compatible;
 
 /// Parts the text, the notes and the paths in a stored passage.
 pub(crate) const SEPARATOR: char = '\u{1f}';
 
+#[derive(Clone, Debug, Default, PartialEq, AsRefStr, Display, EnumString, SerializeDisplay)]
+#[strum(serialize_all = "snake_case")]
+pub enum PassageKind {
+    #[default]
+    Task,
+    Prompt,
+    /// A change that no step lists.
+    Undeclared,
+    #[strum(default, transparent)]
+    Step(StepType),
+}
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Passage {
     pub session_id: String,
     pub step_id: Option<String>,
-    /// A step's type, or `task`, `prompt` or `undeclared`.
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: PassageKind,
     pub at: Timestamp,
     /// The reason, the task or the prompt.
     pub text: String,
@@ -23,18 +37,13 @@ pub struct Passage {
 }
 
 impl Passage {
-    fn new(session_id: &str, kind: &str, at: Timestamp, text: &str) -> Self {
-        Self {
-            session_id: session_id.into(),
-            kind: kind.into(),
-            at,
-            text: text.into(),
-            ..Self::default()
-        }
+    fn new(session_id: &str, kind: PassageKind, at: Timestamp, text: &str) -> Self {
+        Self { session_id: session_id.into(), kind, at, text: text.into(), ..Self::default() }
     }
 
     pub(crate) fn of_task(id: &str, header: &Header) -> Self {
-        let task = Self::new(id, "task", header.started().unwrap_or_default(), &header.task);
+        let task =
+            Self::new(id, PassageKind::Task, header.started().unwrap_or_default(), &header.task);
         Self {
             notes: header.adr_id.clone().unwrap_or_default(),
             paths: header.repo_snapshot.clone(),
@@ -46,16 +55,21 @@ impl Passage {
         let mut paths: Vec<String> =
             step.files_changed().chain(&step.files_read).cloned().collect();
         paths.dedup();
-        let reason = Self::new(id, &step.kind, step.at().unwrap_or(started), &step.reason);
+        let reason = Self::new(
+            id,
+            PassageKind::Step(step.kind.clone()),
+            step.at().unwrap_or(started),
+            &step.reason,
+        );
         Self { step_id: Some(step.step_id.clone()), notes: step.notes.clone(), paths, ..reason }
     }
 
     pub(crate) fn of_prompt(id: &str, at: Timestamp, text: &str) -> Self {
-        Self::new(id, "prompt", at, text)
+        Self::new(id, PassageKind::Prompt, at, text)
     }
 
     pub(crate) fn of_undeclared(id: &str, at: Timestamp, path: &str) -> Self {
-        Self { paths: vec![path.into()], ..Self::new(id, "undeclared", at, "") }
+        Self { paths: vec![path.into()], ..Self::new(id, PassageKind::Undeclared, at, "") }
     }
 
     /// The body, and its folded form unless that is just its ASCII lower case.

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
+use tracer_model::kinds::{State, StepType};
 use tracer_model::text::excerpt;
 use tracer_model::{Timestamp, paths};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::location;
+use crate::passage::PassageKind;
 use crate::search::Query;
 use crate::why::{Decision, Evidence, Question};
 
@@ -54,7 +56,7 @@ pub struct Recalled {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<Parent>,
     pub task: String,
-    pub outcome: String,
+    pub outcome: State,
     pub date: Option<String>,
     pub relevance: Relevance,
     pub evidence: Evidence,
@@ -183,7 +185,7 @@ impl Archive<'_> {
                 }
             }
             for decision in &claims {
-                let is_aborted = decision.state.as_deref() == Some("aborted");
+                let is_aborted = decision.state == Some(State::ABORTED);
                 add(
                     if is_aborted { Relevance::AbortedAttempt } else { Relevance::ListsFile },
                     0,
@@ -271,9 +273,13 @@ impl Archive<'_> {
                     .iter()
                     .position(|step| step.step_id == *id && step.reason == hit.passage.text)
                     .or(session.place_of(id)),
-                None if hit.passage.kind == "task" => {
-                    Some(session.steps.iter().position(|step| step.kind == "decision").unwrap_or(0))
-                }
+                None if hit.passage.kind == PassageKind::Task => Some(
+                    session
+                        .steps
+                        .iter()
+                        .position(|step| step.kind == StepType::Decision)
+                        .unwrap_or(0),
+                ),
                 None => None,
             };
             let decision = step.map(|step| Decision::of_step(&session, step, &[]));
@@ -295,7 +301,8 @@ impl Candidate {
         let Self { relevance, weight, path, decision } = self;
         let short = |text: &str| excerpt(text, CONTEXT_CHARS).into_owned();
         let mut parents = decision.chain.iter().skip(1);
-        let parent = parents.clone().find(|step| step.kind == "decision").or(parents.next());
+        let parent =
+            parents.clone().find(|step| step.kind == StepType::Decision).or(parents.next());
         let is_observed = relevance <= Relevance::StillInFile;
         Some(Recalled {
             session_id: decision.session_id?,

@@ -11,7 +11,7 @@ use tracer_model::{Timestamp, paths};
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::listing::{SESSIONS_WITH_FILE, Summary};
-use crate::passage::{self, Passage, SEPARATOR};
+use crate::passage::{self, Passage, PassageKind, SEPARATOR};
 
 const MAX_TERMS: usize = 32;
 /// What a match is worth in the text, the notes and the paths.
@@ -23,7 +23,7 @@ pub struct Query {
     pub text: String,
     /// A stored path, of a file or a folder.
     pub file: Option<String>,
-    pub kind: Option<String>,
+    pub kind: Option<PassageKind>,
     pub since: Option<Timestamp>,
     pub limit: Option<usize>,
     /// A passage needs only one of the terms, not all.
@@ -115,7 +115,7 @@ impl Archive<'_> {
                 let passage = Passage {
                     session_id: row.get(0)?,
                     step_id: row.get(1)?,
-                    kind: row.get(2)?,
+                    kind: row.get_ref(2)?.as_str()?.into(),
                     at: Timestamp(row.get(3)?),
                     ..Passage::default()
                 };
@@ -147,7 +147,7 @@ impl Archive<'_> {
              WHERE (:since IS NULL OR at >= :since) AND (:kind IS NULL OR kind = :kind)
              AND (:file IS NULL OR session IN ({SESSIONS_WITH_FILE}))"
         ))?;
-        let mut rows = statement.query(named_params! { ":since": query.since.map(|since| since.0), ":kind": query.kind, ":file": file })?;
+        let mut rows = statement.query(named_params! { ":since": query.since.map(|since| since.0), ":kind": query.kind.as_ref().map(PassageKind::as_ref), ":file": file })?;
         let (mut found, mut weights, mut folded) = (Vec::new(), Vec::new(), Vec::new());
         let (mut passages, mut frequencies) = (0u32, vec![0u32; terms.len()]);
         while let Some(row) = rows.next()? {

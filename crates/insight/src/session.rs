@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use tracer_model::Timestamp;
+use tracer_model::kinds::State;
 use tracer_model::mark::{self, Mark};
 use tracer_model::trace::{Header, Step, Trace};
 use tracer_store::{Workspace, trace_file};
@@ -123,14 +124,17 @@ impl Session {
         self.marks.iter().filter(applies).cloned().collect()
     }
 
-    /// The outcome, or else `open` or `untraced`.
-    pub fn state(&self) -> String {
+    pub fn state(&self) -> State {
         self.state_of(self.header())
     }
 
-    /// The same for one of its trace files.
-    pub fn state_of(&self, header: &Header) -> String {
-        crate::listing::state(self.untraced, header.outcome.as_deref(), header.ended_at.is_some())
+    /// The state of one of its trace files.
+    pub fn state_of(&self, header: &Header) -> State {
+        if self.untraced { State::Untraced } else { header.state() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state() == State::Open
     }
 
     /// The header of the last trace file, which is the one that grows.

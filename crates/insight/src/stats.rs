@@ -143,7 +143,7 @@ impl Tally {
         {
             let group = groups.entry(name.clone()).or_insert(Group { name, ..Group::default() });
             group.sessions += 1;
-            *group.outcomes.entry(session.state()).or_default() += 1;
+            *group.outcomes.entry(session.state().to_string()).or_default() += 1;
             if let Some(tokens) = usage.tokens() {
                 group.tokens = Some(group.tokens.unwrap_or(0).saturating_add(tokens));
                 group.with_tokens += 1;

@@ -7,6 +7,8 @@ pub mod fingerprint;
 mod hash;
 mod id;
 pub mod json;
+pub mod kinds;
+pub mod lenient;
 pub mod limits;
 pub mod mark;
 pub mod paths;

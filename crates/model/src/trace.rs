@@ -2,23 +2,16 @@
 //! stored whatever a model sent.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use serde_with::{DefaultOnError, DefaultOnNull, DeserializeAs, Same};
 
+use crate::kinds::{Outcome, State, StepType};
+use crate::lenient::{AnyText, OptionalText, TextList};
 use crate::timestamp::Timestamp;
 use crate::usage::Stats;
 
 pub const FORMAT: u64 = 1;
-pub const STEP_TYPES: [&str; 7] = [
-    "decision",
-    "file_read",
-    "file_modify",
-    "file_create",
-    "file_delete",
-    "tool_call",
-    "checkpoint",
-];
-pub const OUTCOMES: [&str; 3] = ["completed", "partial", "aborted"];
 
 /// One task of a coding agent, as the agent declared it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,7 +21,7 @@ pub struct Trace {
     pub format: Option<u64>,
     pub session: Header,
     /// The steps, in the order they were declared.
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "DefaultOnNull::<Same>::deserialize_as")]
     pub events: Vec<Step>,
 }
 
@@ -36,32 +29,36 @@ pub struct Trace {
 #[serde(default)]
 pub struct Header {
     /// Eight hex digits.
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub session_id: String,
     /// The first five words of the task, as in the file's name.
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub slug: String,
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub task: String,
     /// The decision record that the task implements.
-    #[serde(deserialize_with = "optional_text")]
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
     pub adr_id: Option<String>,
     /// UTC, to the second.
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub started_at: String,
     /// Null while the session is open.
-    #[serde(deserialize_with = "optional_text")]
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
     pub ended_at: Option<String>,
     /// `completed`, `partial` or `aborted`; null while the session is open.
-    #[serde(deserialize_with = "optional_text")]
-    pub outcome: Option<String>,
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
+    #[schemars(with = "Option<String>")]
+    pub outcome: Option<Outcome>,
     /// The `files_in_scope` given at the start.
-    #[serde(deserialize_with = "path_list")]
+    #[serde(deserialize_with = "TextList::deserialize_as")]
     pub repo_snapshot: Vec<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "DefaultOnNull::<Same>::deserialize_as")]
     pub cursor_stats: Stats,
     /// What was checked out at the start.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "or_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "DefaultOnError::<Same>::deserialize_as"
+    )]
     pub git: Option<GitStart>,
     /// `started_at` in microseconds since 1970, which orders the sessions of one second.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,32 +83,36 @@ pub struct GitStart {
 #[serde(default)]
 pub struct Step {
     /// `step_001` to `step_999`, then `step_1000` and on.
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub step_id: String,
     /// The step that this one follows from; null for a root.
-    #[serde(deserialize_with = "optional_text")]
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
     pub parent_step_id: Option<String>,
     /// `decision`, `file_read`, `file_modify`, `file_create`, `file_delete`, `tool_call`,
     /// `checkpoint`, or whatever else the agent sent.
-    #[serde(rename = "type", deserialize_with = "any_text")]
-    pub kind: String,
+    #[serde(rename = "type", deserialize_with = "AnyText::deserialize_as")]
+    #[schemars(with = "String")]
+    pub kind: StepType,
     /// UTC, to the second.
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub timestamp: String,
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub reason: String,
-    #[serde(deserialize_with = "path_list")]
+    #[serde(deserialize_with = "TextList::deserialize_as")]
     pub files_read: Vec<String>,
-    #[serde(deserialize_with = "path_list")]
+    #[serde(deserialize_with = "TextList::deserialize_as")]
     pub files_modified: Vec<String>,
-    #[serde(deserialize_with = "path_list")]
+    #[serde(deserialize_with = "TextList::deserialize_as")]
     pub files_created: Vec<String>,
-    #[serde(deserialize_with = "path_list")]
+    #[serde(deserialize_with = "TextList::deserialize_as")]
     pub files_deleted: Vec<String>,
-    #[serde(deserialize_with = "any_text")]
+    #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub notes: String,
     /// Written by the Python original when the model changed within a session.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "optional_text")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "OptionalText::deserialize_as"
+    )]
     pub model_override: Option<String>,
     /// Arguments of `append_trace` that tracer could not use.
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -171,8 +172,8 @@ impl Header {
         Some(refined(Timestamp::parse(self.ended_at.as_ref()?)?, self.ended_us))
     }
 
-    pub fn is_open(&self) -> bool {
-        self.ended_at.is_none() && self.outcome.is_none()
+    pub fn state(&self) -> State {
+        State::of_trace(self.outcome.as_ref(), self.ended_at.is_some())
     }
 }
 
@@ -191,44 +192,6 @@ pub fn slug(task: &str) -> String {
         "" => "unnamed_task".to_owned(),
         slug => slug.to_owned(),
     }
-}
-
-fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de> + Default,
-{
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
-}
-
-fn or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<GitStart>, D::Error> {
-    Value::deserialize(deserializer).map(|value| serde_json::from_value(value).ok())
-}
-
-fn as_text(value: Value) -> String {
-    match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
-}
-
-fn any_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    Value::deserialize(deserializer).map(as_text)
-}
-
-pub(crate) fn optional_text<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<String>, D::Error> {
-    any_text(deserializer).map(|text| Some(text).filter(|text| !text.is_empty()))
-}
-
-fn path_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let items = match Value::deserialize(deserializer)? {
-        Value::Array(items) => items,
-        single => vec![single],
-    };
-    Ok(items.into_iter().map(as_text).filter(|path| !path.is_empty()).collect())
 }
 
 #[cfg(test)]

@@ -3,29 +3,30 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use serde_with::DeserializeAs;
 
-use crate::trace::optional_text;
+use crate::lenient::{Amount, OptionalText};
 
 /// An unknown value is null, never 0.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stats {
     /// The editor's id for the conversation.
-    #[serde(deserialize_with = "optional_text")]
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
     pub composer_id: Option<String>,
-    #[serde(deserialize_with = "optional_text")]
+    #[serde(deserialize_with = "OptionalText::deserialize_as")]
     pub model: Option<String>,
     /// How many steps were appended.
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "Amount::deserialize_as")]
     pub tool_call_count: Option<u64>,
     /// Cached tokens included.
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "Amount::deserialize_as")]
     pub tokens_in: Option<u64>,
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "Amount::deserialize_as")]
     pub tokens_out: Option<u64>,
-    #[serde(deserialize_with = "fractional")]
+    #[serde(deserialize_with = "Amount::deserialize_as")]
     pub cost_usd: Option<f64>,
     /// The names of the fields above whose values come from a hook, not from the agent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -98,12 +99,4 @@ impl Stats {
         let sum = self.tokens_in.unwrap_or(0).saturating_add(self.tokens_out.unwrap_or(0));
         (sum > 0).then_some(sum)
     }
-}
-
-fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    Value::deserialize(deserializer).map(|value| crate::json::whole_amount(&value))
-}
-
-fn fractional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    Value::deserialize(deserializer).map(|value| crate::json::amount(&value))
 }

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use tracer_insight::{Link, Observed, Timeline};
+use tracer_model::kinds::State;
 use tracer_model::record::Action;
 
 use crate::page::{BOLD, DIM, PLAIN, Page, RED, listed, state_style};
@@ -47,8 +48,9 @@ impl Follower {
             );
         }
         self.steps_until(page, timeline, session.steps.len());
-        if let Some(outcome) = &session.header().outcome {
-            page.line(&[(BOLD, "The session ended: "), (state_style(outcome), outcome)]);
+        let state = session.state();
+        if state != State::Open {
+            page.line(&[(BOLD, "The session ended: "), (state_style(&state), state.as_ref())]);
             let undeclared: Vec<&str> = timeline.undeclared_files().into_iter().collect();
             if !undeclared.is_empty() {
                 page.line(&[(RED, "[UNDECLARED] "), (PLAIN, &listed(&undeclared, usize::MAX))]);

@@ -14,7 +14,7 @@ pub fn write(page: &mut Page, listing: &Listing) {
         let cells = [
             format!("{:<10}", format!("{}  ", fitted(&session.session_id, 36))),
             format!("{started:<18}"),
-            format!("{:<10}", fitted(&state, 9)),
+            format!("{:<10}", fitted(state.as_ref(), 9)),
             format!("{:>6}{:>7}  ", session.event_count, session.file_count),
         ];
         let styles = [BOLD, PLAIN, state_style(&state), PLAIN];

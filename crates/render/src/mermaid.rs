@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use tracer_insight::{Link, Session, Timeline};
+use tracer_model::kinds::StepType;
 use tracer_model::text::{count, excerpt};
 use tracer_model::trace::Step;
 
@@ -86,15 +87,15 @@ fn node_ids(session: &Session) -> Vec<String> {
 }
 
 fn node(id: &str, step: &Step, link: Link) -> String {
-    let (open, close, class) = match &*step.kind {
-        "decision" => ("{{", "}}", ":::decision"),
-        "file_read" => ("[/", "/]", ""),
-        "file_modify" => ("[", "]", ":::change"),
-        "file_create" => ("([", "])", ":::change"),
-        "file_delete" => ("[\\", "\\]", ":::change"),
-        "tool_call" => ("[[", "]]", ""),
-        "checkpoint" => ("[(", ")]", ":::checkpoint"),
-        _ => (">", "]", ""),
+    let (open, close, class) = match step.kind {
+        StepType::Decision => ("{{", "}}", ":::decision"),
+        StepType::FileRead => ("[/", "/]", ""),
+        StepType::FileModify => ("[", "]", ":::change"),
+        StepType::FileCreate => ("([", "])", ":::change"),
+        StepType::FileDelete => ("[\\", "\\]", ":::change"),
+        StepType::ToolCall => ("[[", "]]", ""),
+        StepType::Checkpoint => ("[(", ")]", ":::checkpoint"),
+        StepType::Other(_) => (">", "]", ""),
     };
     let (mark, class) = match link {
         Link::Orphan => (" ORPHAN", ":::problem"),
@@ -102,7 +103,7 @@ fn node(id: &str, step: &Step, link: Link) -> String {
         _ => ("", class),
     };
     let files = listed(&step.files_changed().collect::<Vec<_>>(), 2);
-    let title = format!("{} {}{mark}", excerpt(&step.step_id, 20), excerpt(&step.kind, 20));
+    let title = format!("{} {}{mark}", excerpt(&step.step_id, 20), excerpt(step.kind.as_ref(), 20));
     format!("    {id}{open}{}{close}{class}\n", label(&[&title, &step.reason, &files]))
 }
 

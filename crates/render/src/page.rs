@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use tracer_model::Timestamp;
+use tracer_model::kinds::{Outcome, State};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::escape::{is_printable_ascii, safe};
@@ -58,11 +59,11 @@ pub(crate) fn minute(at: Timestamp) -> String {
     format!("{} {}", at.date(), &at.clock()[..5])
 }
 
-pub(crate) fn state_style(state: &str) -> Style {
+pub(crate) fn state_style(state: &State) -> Style {
     match state {
-        "completed" => GREEN,
-        "aborted" => RED,
-        "open" => CYAN,
+        State::Finished(Outcome::Completed) => GREEN,
+        State::Finished(Outcome::Aborted) => RED,
+        State::Open => CYAN,
         _ => YELLOW,
     }
 }

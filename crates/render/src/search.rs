@@ -1,5 +1,6 @@
 //! Search results, with the matches highlighted.
 
+use tracer_insight::PassageKind;
 use tracer_insight::search::{Results, highlights};
 
 use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, Span, YELLOW, listed, minute, one_line};
@@ -19,17 +20,15 @@ pub fn write(page: &mut Page, results: &Results) {
         }
         let step = passage.step_id.as_ref().map(|step| format!(" {step}")).unwrap_or_default();
         let (kind, time) = (
-            format!(" [{}]", crate::page::fitted(&passage.kind, 14)),
+            format!(" [{}]", crate::page::fitted(passage.kind.as_ref(), 14)),
             format!("  {}  ", minute(passage.at)),
         );
-        let task = if passage.kind == "task" { String::new() } else { one_line(&hit.task) };
+        let style =
+            if let PassageKind::Step(kind) = &passage.kind { type_style(kind) } else { PLAIN };
+        let task =
+            if passage.kind == PassageKind::Task { String::new() } else { one_line(&hit.task) };
         page.row(
-            &[
-                (BOLD, &passage.session_id),
-                (BOLD, &step),
-                (type_style(&passage.kind), &kind),
-                (DIM, &time),
-            ],
+            &[(BOLD, &passage.session_id), (BOLD, &step), (style, &kind), (DIM, &time)],
             (DIM, &task),
         );
         let mut paths = passage.paths.clone();

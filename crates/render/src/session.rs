@@ -3,6 +3,7 @@
 use anstyle::Style;
 use tracer_insight::{Link, Observed, Part, Session, Timeline};
 use tracer_model::Timestamp;
+use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
 use tracer_model::text::{excerpt, grouped};
 use tracer_model::usage::Stats;
@@ -65,7 +66,7 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
     let header = &part.header;
     let state = session.state_of(header);
     let ending = match header.ended() {
-        _ if state == "open" => "in progress".into(),
+        _ if state == State::Open => "in progress".into(),
         Some(ended) if header.started().is_some_and(|started| started.date() != ended.date()) => {
             format!("{state} {} {}", ended.date(), ended.clock())
         }
@@ -143,14 +144,14 @@ fn shortened(text: &str, verbose: bool) -> std::borrow::Cow<'_, str> {
     excerpt(text.trim(), if verbose { usize::MAX } else { REASON_CHARS })
 }
 
-pub(crate) fn type_style(kind: &str) -> Style {
+pub(crate) fn type_style(kind: &StepType) -> Style {
     match kind {
-        "decision" => MAGENTA.bold(),
-        "file_read" => BLUE,
-        "file_modify" => YELLOW,
-        "file_create" => GREEN,
-        "file_delete" => RED,
-        "checkpoint" => CYAN,
+        StepType::Decision => MAGENTA.bold(),
+        StepType::FileRead => BLUE,
+        StepType::FileModify => YELLOW,
+        StepType::FileCreate => GREEN,
+        StepType::FileDelete => RED,
+        StepType::Checkpoint => CYAN,
         _ => PLAIN,
     }
 }
@@ -164,7 +165,7 @@ pub(crate) fn step(page: &mut Page, session: &Session, row: &tree::Row, verbose:
         _ => ("", String::new()),
     };
     let (kind, time) =
-        (format!(" [{}]", excerpt(&step.kind, 40)), format!("  {}", clock(step.at())));
+        (format!(" [{}]", excerpt(step.kind.as_ref(), 40)), format!("  {}", clock(step.at())));
     page.hanging(
         &row.head,
         margin,

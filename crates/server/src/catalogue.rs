@@ -5,7 +5,7 @@
 
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
-use tracer_model::trace::{OUTCOMES, STEP_TYPES};
+use tracer_model::kinds::{Outcome, StepType};
 
 pub const SERVER_NAME: &str = "cursor-session-tracer";
 pub const TOOL_NAMES: [&str; 4] = ["start_trace", "append_trace", "end_trace", "recall"];
@@ -58,7 +58,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             &["session_id", "type", "reason"],
             json!({
                 "session_id": session_id,
-                "type": { "type": "string", "enum": STEP_TYPES },
+                "type": { "type": "string", "enum": StepType::KNOWN },
                 "reason": text("Why, specifically"),
                 "files_read": paths(), "files_modified": paths(), "files_created": paths(), "files_deleted": paths(),
                 "parent_step_id": text("The step this follows from. Omit for the previous step; \"\" for none"),
@@ -72,7 +72,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             &["session_id", "outcome"],
             json!({
                 "session_id": session_id,
-                "outcome": { "type": "string", "enum": OUTCOMES },
+                "outcome": { "type": "string", "enum": Outcome::KNOWN },
                 "model": { "type": "string" },
                 "tokens_in": { "type": "integer" }, "tokens_out": { "type": "integer" }, "cost_usd": { "type": "number" },
             }),

@@ -5,8 +5,9 @@ use serde_json::{Map, Value, json};
 use tracer_git::Git;
 use tracer_insight::{Archive, Freshness, recall};
 use tracer_model::SessionId;
+use tracer_model::kinds::{self, Outcome, StepType};
 use tracer_model::text::excerpt;
-use tracer_model::trace::{GitStart, OUTCOMES, STEP_TYPES, Step};
+use tracer_model::trace::{GitStart, Step};
 use tracer_model::usage::Usage;
 use tracer_store::{
     NewSession, NewStep, Parent, Recorder, Redactor, Workspace, recording_disabled,
@@ -138,12 +139,13 @@ impl Call<'_> {
         let reason = arguments
             .required("reason", "say why you are taking this step, and what you rejected")?;
         let given = arguments.text("type")?.unwrap_or("unknown".into());
-        let known = STEP_TYPES.iter().find(|kind| squashed(kind) == squashed(&given));
+        let known =
+            StepType::KNOWN.into_iter().find(|kind| squashed(kind.as_ref()) == squashed(&given));
         if known.is_none() {
             arguments.warnings.push(format!(
                 "type \"{}\" was stored, but is not one of {}.",
                 excerpt(&given, 40),
-                STEP_TYPES.join(", ")
+                kinds::names(&StepType::KNOWN).join(", ")
             ));
         }
         let parent = match arguments.raw_text("parent_step_id")?.as_deref().map(str::trim) {
@@ -154,7 +156,7 @@ impl Call<'_> {
             _ => Parent::Previous,
         };
         let content = Step {
-            kind: known.map_or(given, |kind| (*kind).into()),
+            kind: known.unwrap_or(StepType::Other(given)),
             reason,
             files_read: arguments.paths("files_read")?,
             files_modified: arguments.paths("files_modified")?,
@@ -178,9 +180,11 @@ impl Call<'_> {
     fn end(&mut self) -> Answer {
         let id = self.session_id()?;
         let arguments = &mut self.arguments;
-        let choices = format!("use one of {}", OUTCOMES.join(", "));
+        let choices = format!("use one of {}", kinds::names(&Outcome::KNOWN).join(", "));
         let given = arguments.required("outcome", &choices)?;
-        let Some(outcome) = OUTCOMES.iter().find(|outcome| **outcome == squashed(&given)) else {
+        let Some(outcome) =
+            Outcome::KNOWN.into_iter().find(|outcome| outcome.as_ref() == squashed(&given))
+        else {
             return Err(Refusal(format!(
                 "outcome \"{}\" is unknown; {choices}",
                 excerpt(&given, 40)
@@ -193,7 +197,7 @@ impl Call<'_> {
             cost_usd: arguments.amount("cost_usd"),
         };
         let (earlier, file) =
-            self.recorder.end(&id, outcome, usage, arguments.other()?, &self.redactor)?;
+            self.recorder.end(&id, &outcome, usage, arguments.other()?, &self.redactor)?;
         arguments.warnings.extend(earlier.map(|earlier| {
             format!("The session had already ended as {earlier}; it is now {outcome}.")
         }));

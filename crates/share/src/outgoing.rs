@@ -148,7 +148,7 @@ impl Filter<'_> {
         header.cursor_stats.composer_id = None;
         for step in &mut trace.events {
             self.redact(
-                [&mut step.reason, &mut step.notes, &mut step.kind]
+                [&mut step.reason, &mut step.notes]
                     .into_iter()
                     .chain(&mut step.parent_step_id)
                     .chain(&mut step.model_override),
@@ -161,6 +161,7 @@ impl Filter<'_> {
             ] {
                 list.retain(|path| (self.is_shared)(path));
             }
+            step.kind = (*self.redactor.redact(step.kind.as_ref())).into();
             step.other_arguments.clear();
         }
         let (_, time) = trace.session.started().unwrap_or_default().to_names();

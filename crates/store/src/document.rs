@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tracer_model::kinds::State;
 use tracer_model::trace::{FORMAT, Header, Step, Trace};
 use tracer_model::{Timestamp, json, limits, step_id, step_number};
 
@@ -78,7 +79,7 @@ impl Document {
     }
 
     pub(crate) fn is_open(&self) -> bool {
-        self.header.get("ended_at").is_none_or(Value::is_null)
+        Header::deserialize(&self.header).is_ok_and(|header| header.state() == State::Open)
     }
 
     pub(crate) fn has_step(&self, id: &str) -> bool {

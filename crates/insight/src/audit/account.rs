@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use tracer_model::kinds::StepType;
 use tracer_model::text::{count, excerpt, grouped};
 use tracer_model::trace::Step;
 use tracer_store::Settings;
@@ -37,7 +38,7 @@ pub(super) fn findings(
         );
         findings.push(Finding::new("over_budget", Severity::Warning, message));
     }
-    if session.header().is_open() && !is_running {
+    if session.is_open() && !is_running {
         let hours = idle.as_secs() as usize / 3600;
         let span = if hours < 48 { count(hours, "hour") } else { count(hours / 24, "day") };
         let message = format!("The session was never ended, and has been idle for {span}.");
@@ -65,8 +66,11 @@ fn dangling_decisions(session: &Session, is_running: bool) -> Vec<Finding> {
     let parent = |link: &Link| if let Link::Parent(parent) = link { Some(*parent) } else { None };
     let parents: HashSet<usize> = session.links.iter().filter_map(parent).collect();
     // Something may yet follow from any decision of a session that is still going.
-    let decisions =
-        session.steps.iter().enumerate().filter(|(_, step)| step.kind == "decision" && !is_running);
+    let decisions = session
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.kind == StepType::Decision && !is_running);
     let dangling = decisions
         .filter(|(place, step)| !parents.contains(place) && step.files_changed().next().is_none());
     let finding = |id: &str| {
@@ -79,7 +83,7 @@ fn dangling_decisions(session: &Session, is_running: bool) -> Vec<Finding> {
 
 fn runs_without_checkpoint(session: &Session) -> Vec<Finding> {
     let parts = session.parts.iter().map(|part| &session.steps[part.steps.clone()]);
-    let runs = parts.flat_map(|steps| steps.split(|step| step.kind == "checkpoint"));
+    let runs = parts.flat_map(|steps| steps.split(|step| step.kind == StepType::Checkpoint));
     let finding = |run: &[Step]| {
         let (first, last) = (&run.first()?.step_id, &run.last()?.step_id);
         let message = format!(

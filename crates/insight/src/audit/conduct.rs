@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use tracer_model::kinds::State;
 use tracer_model::record::Action;
 use tracer_model::text::excerpt;
 use tracer_model::trace::Touch;
@@ -41,14 +42,14 @@ pub(super) fn findings(
     settings: &Settings,
     is_running: bool,
 ) -> Vec<Finding> {
-    let outcome = timeline.session.header().outcome.as_deref();
+    let state = timeline.session.state();
     // A step may be declared before its work is done, and tests may be still to come.
-    let is_unfinished = is_running || outcome == Some("aborted");
+    let is_unfinished = is_running || state == State::ABORTED;
     let mut findings = undeclared_changes(timeline);
     findings.extend(unobserved_claims(timeline, runs, is_unfinished));
     findings.extend(out_of_scope(timeline));
     findings.extend(untested_change(timeline, settings, is_unfinished));
-    findings.extend(failing_at_end(timeline, settings).filter(|_| outcome == Some("completed")));
+    findings.extend(failing_at_end(timeline, settings).filter(|_| state == State::COMPLETED));
     findings
 }
 

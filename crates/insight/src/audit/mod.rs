@@ -68,7 +68,7 @@ impl Audit {
         let session = &timeline.session;
         let idle =
             timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
-        let is_running = session.header().is_open() && idle < IDLE_LIMIT;
+        let is_running = session.is_open() && idle < IDLE_LIMIT;
         let runs = conduct::runs(timeline, settings);
         let mut findings = conduct::findings(timeline, &runs, settings, is_running);
         findings.extend(account::findings(session, settings, is_running, idle));

@@ -139,7 +139,7 @@ impl Archive<'_> {
                 summary.untraced,
                 started.0,
                 until.0,
-                summary.state(),
+                summary.state().as_ref(),
                 header.git.as_ref().and_then(|git| git.branch.as_ref()),
                 json
             ],
@@ -151,7 +151,7 @@ impl Archive<'_> {
         let Passage { session_id, at, kind, step_id, .. } = passage;
         self.execute(
             "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![source, session_id, at.0, kind, step_id, folded, body],
+            params![source, session_id, at.0, kind.as_ref(), step_id, folded, body],
         )
     }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use tracer_git::Blame;
 use tracer_model::file_kinds;
 use tracer_model::fingerprint::Line;
+use tracer_model::kinds::State;
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
@@ -177,7 +178,9 @@ impl<'a> Causes<'a> {
     /// Whether a removal that no line is left to prove may be this change's work.
     pub(super) fn may_be_from(&self, change: &Change) -> bool {
         let session = self.archive.session(&change.session);
-        session.is_none_or(|session| self.branch.is_near(&session) && session.state() != "aborted")
+        session.is_none_or(|session| {
+            self.branch.is_near(&session) && session.state() != State::ABORTED
+        })
     }
 
     /// What deleted, renamed or replaced the file. This also sets the fallback for its lines.

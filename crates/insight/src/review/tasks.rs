@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_model::fingerprint::Image;
+use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
 use tracer_model::{Timestamp, paths, text};
 
@@ -32,7 +33,7 @@ pub enum Fate {
 pub struct ReviewedStep {
     pub step_id: String,
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: StepType,
     pub reason: String,
     pub notes: String,
     /// The nearest of its parents that is listed too, by its place in the list.
@@ -46,7 +47,7 @@ pub struct ReviewedStep {
 pub struct Task {
     pub session_id: String,
     pub task: String,
-    pub state: String,
+    pub state: State,
     pub model: Option<String>,
     pub started_at: Option<Timestamp>,
     pub observed: bool,
@@ -114,10 +115,11 @@ impl Causes<'_> {
             let fate = match changed.get(&place) {
                 _ if !pieces.is_empty() => Fate::Shipped,
                 Some(paths) if !self.survives(&session.id, place, paths)? => Fate::Dropped,
-                None if state == "aborted" && !files.is_empty() => Fate::Dropped,
+                None if state == State::ABORTED && !files.is_empty() => Fate::Dropped,
                 _ => Fate::Context,
             };
-            let is_listed = fate != Fate::Context || step.kind == "decision" || !files.is_empty();
+            let is_listed =
+                fate != Fate::Context || step.kind == StepType::Decision || !files.is_empty();
             listed.push(if is_listed { Some(steps.len()) } else { parent });
             if is_listed {
                 let (step_id, kind, reason, notes) = (
@@ -221,19 +223,17 @@ impl Causes<'_> {
 
 /// A change that a hook saw was really made, and is a dropped attempt if it is gone.
 fn unsupported_claims(timeline: &Timeline, diff: &DiffPaths) -> Vec<Finding> {
-    let header = timeline.session.header();
+    let state = timeline.session.state();
     let seen = timeline.actions.iter().filter_map(|action| action.record.action.changed_path());
     let mut settled: HashSet<&str> = seen.flat_map(with_folders).collect();
     let mut findings = Vec::new();
-    for step in
-        timeline.session.steps.iter().filter(|_| header.outcome.as_deref() != Some("aborted"))
-    {
+    for step in timeline.session.steps.iter().filter(|_| state != State::ABORTED) {
         for path in
             step.files_changed().filter(|path| !diff.all.bears_out(path) && settled.insert(path))
         {
             let message =
                 format!("{} claims a change to {path}, and the diff has none.", step.step_id);
-            let severity = if header.is_open() { Severity::Info } else { Severity::Warning };
+            let severity = if state == State::Open { Severity::Info } else { Severity::Warning };
             findings.push(
                 Finding::new("unsupported_claim", severity, message)
                     .on_file(path)

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tracer_model::Timestamp;
+use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
 use tracer_model::record::Action;
 use tracer_model::trace::Step;
@@ -19,7 +20,7 @@ const MAX_ALTERNATIVES: usize = 10;
 pub struct ChainStep {
     pub step_id: String,
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: StepType,
     pub reason: String,
 }
 
@@ -45,7 +46,7 @@ pub struct Decision {
     pub notes: Option<String>,
     pub task: Option<String>,
     /// The session's outcome, or `open` or `untraced`.
-    pub state: Option<String>,
+    pub state: Option<State>,
     pub model: Option<String>,
     pub at: Option<Timestamp>,
     /// The other files that the step lists as changed.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
+use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
 use super::{
@@ -120,7 +121,7 @@ pub fn comment(review: &Review) -> String {
     list(&mut text, "Findings", findings);
 
     let tasks: Vec<&Task> =
-        review.sessions.iter().filter(|task| task.state != "untraced").collect();
+        review.sessions.iter().filter(|task| task.state != State::Untraced).collect();
     if !tasks.is_empty() {
         let _ = write!(
             text,
@@ -156,7 +157,7 @@ fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
         let mut text = format!(
             "**{}** ({}) {}\n\n",
             inert(&step.step_id),
-            inert(&step.kind),
+            inert(step.kind.as_ref()),
             inert(&step.reason)
         );
         for piece in step.pieces.iter().take(PIECES_NAMED) {
@@ -205,7 +206,8 @@ fn graph(tasks: &[&Task]) -> String {
             } else {
                 ("-->", step.step_id.clone())
             };
-            let (open, close) = if step.kind == "decision" { ("{{", "}}") } else { ("[", "]") };
+            let (open, close) =
+                if step.kind == StepType::Decision { ("{{", "}}") } else { ("[", "]") };
             format!(
                 "    {parent} {arrow} t{number}s{place}{open}{}{close}\n",
                 mermaid::label(&[&title, &step.reason])

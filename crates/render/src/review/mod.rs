@@ -77,7 +77,7 @@ fn generated(review: &Review) -> Option<String> {
 fn facts(task: &Task) -> String {
     let facts = [
         Some(&*task.session_id),
-        Some(&*task.state),
+        Some(task.state.as_ref()),
         task.model.as_deref(),
         (!task.observed).then_some("no hook saw it"),
     ];

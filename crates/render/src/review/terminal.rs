@@ -1,4 +1,5 @@
 use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
+use tracer_model::kinds::State;
 use tracer_model::text::excerpt;
 
 use super::{
@@ -38,7 +39,11 @@ pub fn write(page: &mut Page, review: &Review) {
             &[(PLAIN, &found.finding.message), (DIM, &session)],
         );
     }
-    review.sessions.iter().filter(|task| task.state != "untraced").for_each(|one| task(page, one));
+    review
+        .sessions
+        .iter()
+        .filter(|task| task.state != State::Untraced)
+        .for_each(|one| task(page, one));
     if review.sessions.is_empty() && !review.unrecorded.is_empty() {
         page.blank();
         page.line(&[(
@@ -89,7 +94,7 @@ fn task(page: &mut Page, task: &Task) {
     );
     for step in &task.steps {
         let (kind, text) = (
-            format!(" [{}] ", excerpt(&step.kind, 40)),
+            format!(" [{}] ", excerpt(step.kind.as_ref(), 40)),
             if step.fate == Fate::Dropped { DIM } else { PLAIN },
         );
         page.hanging(

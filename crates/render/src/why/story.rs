@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tracer_insight::why::{ChainStep, Decision, Evidence, Range, RemovedLines};
+use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
 use super::short_id;
@@ -26,9 +27,9 @@ pub(super) struct Teller<'a> {
 /// `step_003 of a1b2c3d4`
 pub(super) fn name(decision: &Decision) -> String {
     let session = decision.session_id.as_deref().unwrap_or_default();
-    match (&decision.step_id, decision.state.as_deref()) {
+    match (&decision.step_id, &decision.state) {
         (Some(step), _) => format!("{step} of session {session}"),
-        (None, Some("untraced")) => format!("untraced conversation {session}"),
+        (None, Some(State::Untraced)) => format!("untraced conversation {session}"),
         (None, _) => format!("session {session}"),
     }
 }
@@ -149,7 +150,7 @@ impl<'a> Teller<'a> {
                     )],
                 );
             }
-            let kind = format!(" [{}] ", excerpt(&step.kind, 40));
+            let kind = format!(" [{}] ", excerpt(step.kind.as_ref(), 40));
             page.field(
                 MARGIN,
                 label,
@@ -233,7 +234,7 @@ impl<'a> Teller<'a> {
 fn shown_parents(parents: &[ChainStep], max: usize) -> Vec<usize> {
     let mut places: Vec<usize> = (0..parents.len()).collect();
     places.sort_by_key(|place| {
-        (*place != 0 && place + 1 != parents.len(), parents[*place].kind != "decision")
+        (*place != 0 && place + 1 != parents.len(), parents[*place].kind != StepType::Decision)
     });
     places.truncate(max);
     places.sort_unstable();

@@ -9,9 +9,10 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tracer_insight::audit::Audit;
-use tracer_insight::listing::{Filter, STATES};
+use tracer_insight::listing::Filter;
 use tracer_insight::why::Question;
 use tracer_insight::{Archive, Error, Freshness, Result, Timeline, location, search};
+use tracer_model::kinds::State;
 use tracer_model::{Timestamp, paths};
 use tracer_store::Workspace;
 
@@ -126,15 +127,9 @@ impl Given {
     }
 
     fn filter(&self, limit: Option<usize>) -> Result<Filter> {
-        let state = |given: &str| {
-            STATES
-                .iter()
-                .find(|state| state.eq_ignore_ascii_case(given))
-                .ok_or(format!("use one of {}", STATES.join(", ")))
-        };
         Ok(Filter {
             since: self.parsed("since", Timestamp::parse_when)?,
-            state: self.parsed("outcome", state)?.map(|state| (*state).into()),
+            state: self.parsed("outcome", State::parse_filter)?,
             file: self.text("file").map(paths::tidy),
             limit: self.parsed("limit", str::parse)?.or(limit),
             offset: self.parsed("offset", str::parse)?.unwrap_or(0),

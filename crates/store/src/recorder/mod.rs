@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
+use tracer_model::kinds::Outcome;
 use tracer_model::trace::{self, GitStart, Header, Step};
 use tracer_model::usage::{Stats, Usage};
 use tracer_model::{SessionId, Timestamp, limits, step_id, step_number};
@@ -115,12 +116,13 @@ impl Recorder {
         redactor: &Redactor,
     ) -> Result<Appended> {
         let mut step = new.content;
-        for (name, text) in
-            [("reason", &mut step.reason), ("notes", &mut step.notes), ("type", &mut step.kind)]
-        {
+        let redacted = |name: &str, text: &str| -> Result<String> {
             limits::TEXT.check(name, text.len())?;
-            *text = redactor.redact(text).into_owned();
-        }
+            Ok(redactor.redact(text).into_owned())
+        };
+        step.reason = redacted("reason", &step.reason)?;
+        step.notes = redacted("notes", &step.notes)?;
+        step.kind = redacted("type", step.kind.as_ref())?.as_str().into();
         self.tidy_paths(step.files_mut().collect())?;
         redactor.redact_object(&mut step.other_arguments);
         let (appended, _) = self.traces.update(id, LOCK_PATIENCE, |document| {
@@ -145,11 +147,11 @@ impl Recorder {
     pub fn end(
         &mut self,
         id: &SessionId,
-        outcome: &str,
+        outcome: &Outcome,
         mut declared: Usage,
         mut other_arguments: Map<String, Value>,
         redactor: &Redactor,
-    ) -> Result<(Option<String>, PathBuf)> {
+    ) -> Result<(Option<Outcome>, PathBuf)> {
         declared.model = declared.model.map(|model| redactor.redact(&model).into_owned());
         redactor.redact_object(&mut other_arguments);
         self.traces.update(id, LOCK_PATIENCE, |document| {
@@ -161,8 +163,8 @@ impl Recorder {
             for (name, value) in other_arguments {
                 usage_fields::set_within(header, "other_arguments", &name, value);
             }
-            let earlier = header.insert("outcome".into(), outcome.into());
-            Ok(earlier.and_then(|earlier| earlier.as_str().map(str::to_owned)))
+            let earlier = header.insert("outcome".into(), outcome.as_ref().into());
+            Ok(earlier.and_then(|earlier| earlier.as_str().map(Outcome::from)))
         })
     }
 
