@@ -28,9 +28,9 @@ faults *flags:
     cargo build --release
     TRACER="$PWD/target/release/tracer" tests/faults/run {{flags}}
 
-# Fuzz each parser for so many seconds (needs cargo-fuzz)
+# Fuzz each parser for so many seconds (needs a C++ compiler)
 fuzz seconds="300" *targets:
-    .fuzz/run {{seconds}} {{targets}}
+    tests/fuzz/run {{seconds}} {{targets}}
 
 # Type-check for Windows and macOS
 cross:

@@ -2,9 +2,9 @@
 #![no_main]
 #![allow(dead_code)]
 
-#[path = "../../crates/git/src/blame.rs"]
+#[path = "../../../crates/git/src/blame.rs"]
 mod blame;
-#[path = "../../crates/git/src/output.rs"]
+#[path = "../../../crates/git/src/output.rs"]
 mod output;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

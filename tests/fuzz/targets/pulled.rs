@@ -2,10 +2,10 @@
 #![no_main]
 
 // By path, so that the crate need not export its parsers.
-#[path = "../../crates/share/src/incoming.rs"]
+#[path = "../../../crates/share/src/incoming.rs"]
 #[allow(dead_code)]
 mod incoming;
-#[path = "../../crates/share/src/layout.rs"]
+#[path = "../../../crates/share/src/layout.rs"]
 mod layout;
 
 use layout::{Kind, Name};

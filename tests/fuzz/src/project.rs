@@ -12,8 +12,8 @@ use tracer_render::{Page, cypher, json, mermaid, session};
 use tracer_store::Workspace;
 
 const FILES: [(&str, &str); 2] = [
-    ("pay.py", include_str!("../../tests/fixtures/0.1.0/project/pay.py")),
-    ("refund.py", include_str!("../../tests/fixtures/0.1.0/project/refund.py")),
+    ("pay.py", include_str!("../../fixtures/0.1.0/project/pay.py")),
+    ("refund.py", include_str!("../../fixtures/0.1.0/project/refund.py")),
 ];
 
 pub struct Project {

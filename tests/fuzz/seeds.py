@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-TOP = Path(__file__).resolve().parent.parent
+TOP = Path(__file__).resolve().parents[2]
 STRING = re.compile(r'r#"(.*?)"#|"((?:[^"\\\n]|\\.)*)"')
 SESSION = json.dumps({"content": [{"text": json.dumps({"session_id": "a1b2c3d4", "step_id": "step_001"})}]})
 EDIT = {"file_path": "pay.py", "old_string": "pass", "new_string": "def status(order):"}
@@ -63,7 +63,7 @@ def seeds(target: str) -> list[bytes]:
 
 def main() -> None:
     for target in SOURCES:
-        folder = TOP / ".fuzz/corpus" / target
+        folder = TOP / "tests/fuzz/corpus" / target
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds(target)):
             (folder / f"seed-{number}").write_bytes(seed)
