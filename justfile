@@ -21,7 +21,7 @@ docs:
 # Time the release binary beside its baselines
 bench *flags:
     cargo build --release
-    python3 tools/bench.py target/release/tracer {{flags}}
+    python3 -m tools.benchmarks.bench target/release/tracer {{flags}}
 
 # Kill it, fill its disk, turn its clock back, and pass its limits (Linux; needs faketime)
 faults *flags:
@@ -38,13 +38,13 @@ cross:
 
 # Build the release archive for this machine in target/dist/
 dist:
-    python3 tools/dist.py
+    python3 -m tools.packaging.dist
 
 # Install in each of the three ways, and try the result
 installs *flags:
-    python3 tools/installs.py {{flags}}
+    python3 -m tools.packaging.installs {{flags}}
 
 # Score `tracer why` against git blame on a repository's history
 replay repository *flags:
     cargo build --release
-    python3 tools/replay.py target/release/tracer {{repository}} {{flags}}
+    python3 -m tools.benchmarks.replay target/release/tracer {{repository}} {{flags}}

@@ -1,4 +1,5 @@
-//! What each release stored must open, whole, in this one. `tools/fixture.py` records the fixtures.
+//! What each release stored must open, whole, in this one.
+//! `python3 -m tools.fixture` records the fixtures.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Records a small store with a `tracer` binary, and its answers about it, for tests/fixtures/.
 
 Run it once for each release that changes a stored format. A fixture is never recorded again or edited.
@@ -12,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from editor import ENV, Chat, Json, Server, commit, git
+from tools.editor import ENV, Chat, Json, Server, commit, git
 
 PAY = "def charge(order):\n    return gateway.post('/charge', order)\n"
 RETRY = "\n\ndef status(order):\n    return retrying(gateway.get, f'/orders/{order.id}')\n"

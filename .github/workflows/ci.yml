@@ -27,7 +27,7 @@ jobs:
       - run: cargo test --workspace --locked --no-fail-fast
       - name: Build the archive, and try the binary in it
         if: ${{ !cancelled() }}
-        run: python tools/installs.py --only archive
+        run: python -m tools.packaging.installs --only archive
       - uses: actions/upload-artifact@v4
         with:
           name: tracer-${{ matrix.os }}

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from editor import ENV, Chat, Server, ToolError, git
+from tools.editor import ENV, Chat, Server, ToolError, git
 
 TRACER = os.environ["TRACER"]
 

@@ -4,7 +4,7 @@ import glob
 import json
 import os
 
-from scene import Scene
+from tests.faults.scene import Scene
 
 
 class Clock(Scene):

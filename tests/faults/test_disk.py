@@ -6,9 +6,8 @@ import shutil
 import subprocess
 import unittest
 
-from scene import Scene
-
-from editor import git
+from tests.faults.scene import Scene
+from tools.editor import git
 
 PAGE = 4096
 

@@ -10,9 +10,8 @@ import subprocess
 import time
 import timeit
 
-from scene import TRACER, Scene, report
-
-from editor import ENV, Server
+from tests.faults.scene import TRACER, Scene, report
+from tools.editor import ENV, Server
 
 KILLS = 1000
 NULL = subprocess.DEVNULL

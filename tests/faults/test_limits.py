@@ -4,7 +4,7 @@ import contextlib
 import json
 import time
 
-from scene import Scene, report
+from tests.faults.scene import Scene, report
 
 MIB = 1 << 20
 CAPPED = ("prlimit", f"--data={256 * MIB}")

@@ -4,9 +4,8 @@ import fcntl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from scene import TRACER, Scene
-
-from editor import Chat
+from tests.faults.scene import TRACER, Scene
+from tools.editor import Chat
 
 SERVERS, CHATS, EDITS = 8, 32, 10
 

@@ -4,9 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import TRACER
-
-from editor import Chat, Server, commit, git  # isort: skip
+from tests.interop.support import TRACER
+from tools.editor import Chat, Server, commit, git
 
 MARKUP = "<img src=x onerror=alert(1)></script><b>"
 PATH = "<img src=x onerror=alert(1)>&a#?.py"

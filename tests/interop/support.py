@@ -1,11 +1,11 @@
 import os
-import sys
 import tempfile
 from pathlib import Path
 
+from tools import TOP
+
 HERE = Path(__file__).resolve().parent
-TRACER = os.environ.get("TRACER", str(HERE.parents[1] / "target/debug/tracer"))
-sys.path.append(str(HERE.parents[1] / "tools"))
+TRACER = os.environ.get("TRACER", str(TOP / "target/debug/tracer"))
 
 
 def scratch(test):

@@ -4,7 +4,8 @@ import unittest
 
 from mcp import Client, StdioServerParameters
 from mcp.client.sse import sse_client
-from support import TRACER, scratch
+
+from tests.interop.support import TRACER, scratch
 
 
 class PythonClient(unittest.IsolatedAsyncioTestCase):

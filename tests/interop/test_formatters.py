@@ -5,9 +5,8 @@ import subprocess
 import sys
 import unittest
 
-from support import HERE, TRACER, scratch
-
-from editor import ENV, Chat, Server, commit, git  # isort: skip
+from tests.interop.support import HERE, TRACER, scratch
+from tools.editor import ENV, Chat, Server, commit, git
 
 ARGUMENTS = "WHO_first_long_argument, WHO_second_long_argument, WHO_third_long_argument, WHO_fourth_long_argument"
 RUST = f"""fn WHO_run(WHO_a:u8,WHO_b:u8)->WHO_Result{{let WHO_x=WHO_call({ARGUMENTS});

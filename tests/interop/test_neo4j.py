@@ -3,10 +3,9 @@ import re
 import subprocess
 import unittest
 
-from support import HERE, TRACER, scratch
-
-from database import Neo4j  # isort: skip
-from editor import ENV, Chat, Server, git  # isort: skip
+from tests.interop.support import HERE, TRACER, scratch
+from tools.editor import ENV, Chat, Server, git
+from tools.neo4j import Neo4j
 
 AWKWARD = [
     'it\'s "quoted" `and` $param {map} // comment /* open',

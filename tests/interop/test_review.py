@@ -10,9 +10,9 @@ from html.parser import HTMLParser
 
 import cmarkgfm
 import yaml
-from support import HERE, TRACER, scratch
 
-from editor import ENV, Chat, Server, commit, git  # isort: skip
+from tests.interop.support import HERE, TRACER, scratch
+from tools.editor import ENV, Chat, Server, commit, git
 
 AWKWARD = [
     "</details><img src=x onerror=alert(1)> <!-- hidden",

@@ -16,8 +16,9 @@ after(() => browser.close());
 
 function markedUp(t) {
   const root = scratch(t);
-  const script = fileURLToPath(new URL("marked_up.py", import.meta.url));
-  return { root, id: execFileSync("python3", ["-B", script, root], { encoding: "utf8" }).trim() };
+  const top = fileURLToPath(new URL("../..", import.meta.url));
+  const id = execFileSync("python3", ["-B", "-m", "tests.interop.marked_up", root], { cwd: top, encoding: "utf8" });
+  return { root, id: id.trim() };
 }
 
 /** Opens a page, runs `walk` on it, and checks that nothing went wrong or left for another address. */

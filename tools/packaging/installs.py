@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Installs tracer in each of the ways that the manual gives, and runs demo, init and doctor outside the checkout."""
 
 import argparse
@@ -9,8 +8,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import dist
-from editor import ENV, git
+from tools import TOP
+from tools.editor import ENV, git
+from tools.packaging import dist
 
 WAYS = ["archive", "path", "git"]
 
@@ -29,7 +29,7 @@ def install(way: str, folder: Path) -> Path:
             require((unpacked / name).stat().st_size, f"the archive's {name} is empty")
         return unpacked
     # From git comes the last commit, and not the work tree.
-    source = ["--path", str(dist.TOP)] if way == "path" else ["--git", dist.TOP.as_uri()]
+    source = ["--path", str(TOP)] if way == "path" else ["--git", TOP.as_uri()]
     subprocess.run(
         ["cargo", "install", "--quiet", "--locked", "--root", folder, *source], cwd=folder.parent, check=True
     )

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times a `tracer` binary beside its baselines, and prints the tables of docs/measurements.md. Needs GNU time."""
 
 import argparse
@@ -15,10 +14,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import stores
-from database import Neo4j
-from editor import Chat, Server, commit, git
-from measure import HEADER, Work, compare, peak_mib_of, process, timed
+from tools import TOP
+from tools.benchmarks import stores
+from tools.benchmarks.measure import HEADER, Work, compare, peak_mib_of, process, timed
+from tools.editor import Chat, Server, commit, git
+from tools.neo4j import Neo4j
 
 SIZES = (100, 1000, 10_000)
 
@@ -180,7 +180,7 @@ class Bench:
 
     def cold_build(self) -> None:
         build = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", str(self.scratch / "target")]
-        seconds = timed(lambda: subprocess.run(build, cwd=Path(__file__).resolve().parent, check=True))
+        seconds = timed(lambda: subprocess.run(build, cwd=TOP, check=True))
         print(f"| A release build from nothing, with the crates downloaded | {seconds:.0f} s |", flush=True)
 
     def neo4j(self) -> None:

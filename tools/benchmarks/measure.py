@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from editor import ENV
+from tools.editor import ENV
 
 HEADER = "| Work | p50 ms | p99 ms | Peak MiB | Baseline | p50 ms | Ratio | Target |\n|---|--:|--:|--:|---|--:|--:|--:|"
 WARM_UPS = 2

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Builds the release archive for this machine in target/dist/, and prints its path."""
 
 import hashlib
@@ -10,9 +9,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from editor import Json
+from tools import TOP
+from tools.editor import Json
 
-TOP = Path(__file__).resolve().parent.parent
 COMPLETIONS = {"bash": "tracer.bash", "zsh": "_tracer", "fish": "tracer.fish", "powershell": "_tracer.ps1"}
 COMPLETIONS |= {"elvish": "tracer.elv"}
 LICENCE_STARTS = ("LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Scores `tracer why` on a real repository's history, with `git blame -w` as the reference.
 
 Replays the last commits of SOURCE into a scratch repository. Three commits in four are made by
@@ -23,7 +22,7 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from editor import ENV, Chat, Server, commit, git
+from tools.editor import ENV, Chat, Server, commit, git
 
 Step = tuple[str, str]
 Authors = dict[tuple[str, str], Step]

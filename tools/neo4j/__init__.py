@@ -4,9 +4,9 @@ import json
 import subprocess
 from pathlib import Path
 
-from editor import Json
+from tools.editor import Json
 
-SOURCE = Path(__file__).resolve().parent / "neo4j"
+SOURCE = Path(__file__).resolve().parent
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 
 

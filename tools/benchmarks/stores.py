@@ -8,7 +8,7 @@ import datetime
 import random
 from pathlib import Path
 
-from editor import Chat, Server, commit, git
+from tools.editor import Chat, Server, commit, git
 
 # The file that `why` is asked about. So many sessions edit it, each with a commit of its own.
 ASKED = "shop/checkout.py"

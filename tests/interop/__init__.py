@@ -1,0 +1,1 @@
+"""tracer against other people's programs. Run with `python3 -m unittest discover -s tests/interop -t .`."""
