@@ -16,6 +16,7 @@ recall: of the non-blank lines that agents wrote, the share given to the right s
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -148,7 +149,10 @@ def main() -> int:
     parser.add_argument("--precision", type=float, default=0.98, help="exit 1 below this")
     parser.add_argument("--recall", type=float, default=0.98, help="exit 1 below this")
     parser.add_argument("--misses", action="store_true", help="list the lines where the two differ")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy each state, with its store, to a new folder")
     args = parser.parse_args()
+    if args.keep and args.keep.exists():
+        parser.error(f"{args.keep} exists already; --keep needs a new folder")
     tracer = str(Path(args.tracer).resolve())
     revisions = git(args.source, "rev-list", "--first-parent", f"-{args.commits + 1}", "HEAD").decode().split()[::-1]
     scores = []
@@ -159,6 +163,8 @@ def main() -> int:
         for name, change in (("as committed", None), ("squashed", squash), ("reindented", reindent)):
             if change:
                 change(repo, base, files)
+            if args.keep:
+                shutil.copytree(repo, args.keep / name.replace(" ", "-"))
             scores.append(score(tracer, repo, files, truth, args.misses))
             print("{:<13} precision {:.2%}  recall {:.2%}  ({} agent lines)".format(name, *scores[-1]))
     precision, recall = min(s[0] for s in scores), min(s[1] for s in scores)
