@@ -197,14 +197,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracer", type=Path)
     parser.add_argument("--keep", type=Path, help="build the stores in this folder, or use those that are there")
+    parser.add_argument("--stores-only", action="store_true", help="build the stores for --keep, and time nothing")
     parser.add_argument("--no-build", action="store_true", help="leave out the time of a release build from nothing")
     parser.add_argument("--neo4j", action="store_true", help="also time a load into Neo4j, which needs Maven")
     args = parser.parse_args()
-    if not Path("/usr/bin/time").exists():
+    if args.stores_only and not args.keep:
+        parser.error("--stores-only needs --keep, or the stores would be deleted at once")
+    if not args.stores_only and not Path("/usr/bin/time").exists():
         parser.error("GNU time is missing; Debian's package is called time")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(str(args.tracer.resolve()), (args.keep or Path(scratch, "stores")).resolve(), Path(scratch))
         bench.build()
+        if args.stores_only:
+            return
         bench.speed()
         bench.sizes()
         if not args.no_build:
