@@ -48,3 +48,7 @@ installs *flags:
 replay repository *flags:
     cargo build --release
     python3 -m tools.benchmarks.replay target/release/tracer {{repository}} {{flags}}
+
+# Ask two binaries the same questions about each folder's store, and show where they differ
+compare old new +folders:
+    python3 -m tools.benchmarks.compare {{old}} {{new}} {{folders}}
