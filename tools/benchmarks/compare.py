@@ -6,6 +6,7 @@ Exits 1 if there is a difference, and 2 if the comparison could not be made.
 """
 
 import argparse
+import filecmp
 import json
 import os
 import random
@@ -27,6 +28,9 @@ from tools.editor import ENV, git
 
 STORE = ".cursor/traces"
 LONGEST_SHOWN = 100
+# In a session of thousands of steps, `why` and `review` can print gigabytes, and parsed JSON takes several times its
+# size in memory. So answers wait in files, and those larger than this are only compared byte for byte.
+MOST_BYTES_PARSED = 100_000_000
 
 # A command and its arguments, without --json.
 Question = tuple[str, ...]
@@ -45,9 +49,16 @@ class Missing(Enum):
 @dataclass(frozen=True)
 class Answer:
     status: int
-    # The parsed JSON. If the output is not JSON, its text.
-    value: Any
+    stdout: Path
     stderr: str
+
+    def value(self) -> Any:
+        """The parsed JSON. If the output is not JSON, its text."""
+        output = self.stdout.read_bytes()
+        try:
+            return json.loads(output)
+        except ValueError:
+            return output.decode(errors="replace") or Missing.VALUE
 
 
 @dataclass(frozen=True)
@@ -60,14 +71,11 @@ class Difference:
 
 def ask(tracer: str, root: Path, question: Question) -> Answer:
     command, *arguments = question
-    run = subprocess.run(
-        [tracer, command, "--json", *arguments], cwd=root, env=ENV, stdin=subprocess.DEVNULL, capture_output=True
-    )
-    try:
-        value = json.loads(run.stdout)
-    except ValueError:
-        value = run.stdout.decode(errors="replace") or Missing.VALUE
-    return Answer(run.returncode, value, run.stderr.decode(errors="replace").strip())
+    words = [tracer, command, "--json", *arguments]
+    # Beside the project and not in it, where `review` would take it for a new file.
+    with tempfile.NamedTemporaryFile(dir=root.parent, delete=False) as stdout:
+        run = subprocess.run(words, cwd=root, env=ENV, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE)
+    return Answer(run.returncode, Path(stdout.name), run.stderr.decode(errors="replace").strip())
 
 
 def differences(old: object, new: object, path: str = "$") -> Iterator[Difference]:
@@ -85,6 +93,17 @@ def differences(old: object, new: object, path: str = "$") -> Iterator[Differenc
         yield Difference(path, old, new)
 
 
+def answer_differences(old: Answer, new: Answer) -> Iterator[Difference]:
+    yield from differences(old.status, new.status, "exit status")
+    if filecmp.cmp(old.stdout, new.stdout, shallow=False):
+        return
+    old_size, new_size = old.stdout.stat().st_size, new.stdout.stat().st_size
+    if max(old_size, new_size) > MOST_BYTES_PARSED:
+        yield Difference("other bytes, too many to compare by field", old_size, new_size)
+    else:
+        yield from differences(old.value(), new.value())
+
+
 def sample(dice: random.Random, items: Sequence[str], size: int) -> list[str]:
     return dice.sample(sorted(set(items)), min(size, len(set(items))))
 
@@ -92,12 +111,12 @@ def sample(dice: random.Random, items: Sequence[str], size: int) -> list[str]:
 def session_questions(tracer: str, root: Path, dice: random.Random, size: int) -> Iterator[Question]:
     """`render` and `audit` of some sessions, and `search` for some of their words."""
     listing = ask(tracer, root, ("ls",))
-    if not isinstance(listing.value, dict) or not listing.value.get("sessions"):
+    if not isinstance(listed := listing.value(), dict) or not listed.get("sessions"):
         raise CannotCompare(f"OLD lists no session. {listing.stderr}".strip())
     texts = []
-    for session in sample(dice, [session["session_id"] for session in listing.value["sessions"]], size):
+    for session in sample(dice, [session["session_id"] for session in listed["sessions"]], size):
         yield from (("render", session), ("render", "--verbose", session), ("audit", session))
-        if isinstance(rendered := ask(tracer, root, ("render", session)).value, dict):
+        if isinstance(rendered := ask(tracer, root, ("render", session)).value(), dict):
             texts += [rendered["task"], *(step.get("reason") for step in rendered["steps"])]
     for word in sample(dice, re.findall(r"\w{4,}", " ".join(filter(None, texts))), min(size, 5)):
         yield ("search", word)
@@ -147,9 +166,8 @@ class Report:
         self.added: set[str] = set()
 
     def add(self, question: Question, old: Answer, new: Answer) -> None:
-        found = [*differences(old.status, new.status, "exit status"), *differences(old.value, new.value)]
         lines = []
-        for difference in found:
+        for difference in answer_differences(old, new):
             field = question[0] + " " + re.sub(r"\[\d+\]", "[]", difference.path)
             if difference.is_added_field:
                 self.added.add(field)
@@ -182,7 +200,9 @@ def compare(args: argparse.Namespace, folder: Path, report: Report) -> None:
             old_answers = [ask(args.old, root, question) for question in questions]
         with copy_without_index(folder, copy) as root:
             for question, old_answer in zip(questions, old_answers, strict=True):
-                report.add(question, old_answer, ask(args.new, root, question))
+                new_answer = ask(args.new, root, question)
+                report.add(question, old_answer, new_answer)
+                new_answer.stdout.unlink()
 
 
 def program(name: str) -> str:
