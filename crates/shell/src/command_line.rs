@@ -1,0 +1,124 @@
+//! A command line, and the questions that the hook and the audit ask of it.
+
+use std::ops::RangeInclusive;
+
+use crate::parsed::{Command, Failure, Parsed};
+use crate::{guess, parser, programs};
+
+/// The hook cuts a line at 2,000 characters, trims its end and appends `...`.
+const CUT_CHARS: RangeInclusive<usize> = 1_900..=2_003;
+
+/// In each question, `configured` is the `test_commands` of the settings.
+#[derive(Clone, Debug)]
+pub struct CommandLine {
+    parsed: Parsed,
+    form: Form,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Parsed { stored: String, is_cut: bool },
+    Guessed { program: Option<String> },
+}
+
+/// What the exit status of a line says of the tests in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestStatus {
+    /// The line's exit status is that of its tests.
+    OfTests,
+    /// As in `pytest && ruff`, a failure may be another command's.
+    Shared,
+    /// As in `pytest | tail`, the status says nothing of the tests.
+    Hidden,
+}
+
+impl CommandLine {
+    /// Reads a line as typed or as stored.
+    pub fn parse(line: &str) -> Self {
+        let line = line.trim();
+        match parse_as_stored(line) {
+            Some((parsed, stored)) => {
+                Self { parsed, form: Form::Parsed { is_cut: is_cut(&stored), stored } }
+            }
+            None => Self {
+                parsed: Parsed { commands: guess::commands(line), ..Parsed::default() },
+                form: Form::Guessed { program: guess::first_program(line) },
+            },
+        }
+    }
+
+    /// The line without the text that it writes to files. It is not yet redacted.
+    pub fn for_storage(&self, configured: &[String]) -> String {
+        match &self.form {
+            Form::Parsed { stored, .. } => stored.clone(),
+            Form::Guessed { program } => {
+                guess::for_storage(program.as_deref(), &self.parsed.commands, configured)
+            }
+        }
+    }
+
+    /// False for a line that does not parse, is past a limit, or was cut when it was stored.
+    pub fn is_understood(&self) -> bool {
+        matches!(self.form, Form::Parsed { is_cut: false, .. })
+    }
+
+    pub fn runs_tests(&self, configured: &[String]) -> bool {
+        self.parsed.commands.iter().any(|command| is_test(command, configured))
+    }
+
+    pub fn test_status(&self, configured: &[String]) -> TestStatus {
+        if !self.is_understood() && self.runs_tests(configured) {
+            return TestStatus::Shared;
+        }
+        let commands = self.parsed.commands.iter();
+        let heeded: Vec<_> =
+            commands.filter(|command| command.failure > Failure::Ignored).collect();
+        let Some(tests) = heeded.iter().rposition(|command| is_test(command, configured)) else {
+            return TestStatus::Hidden;
+        };
+        let is_last = heeded[tests].failure == Failure::FailsLine
+            && heeded[tests + 1..].iter().all(|command| programs::cannot_fail(&command.words));
+        // Tests of stashed code are meant to fail.
+        let is_of_other_code =
+            heeded[..tests].iter().any(|command| programs::is_git(&command.words, &["stash"]));
+        if is_last && !is_of_other_code { TestStatus::OfTests } else { TestStatus::Shared }
+    }
+
+    pub fn may_write(&self, configured: &[String]) -> bool {
+        let commands = &self.parsed.commands;
+        let may_write = |(index, command): (usize, &Command)| {
+            // `sh -c` does only what its script does. So does `docker exec` around a test run.
+            let script = &commands[index + 1..][..command.script_length];
+            let only_runs_script = (!script.is_empty() && programs::is_shell(&command.words))
+                || script.iter().any(|command| is_test(command, configured));
+            !only_runs_script && programs::may_write(&command.words, configured)
+        };
+        !self.is_understood()
+            || self.parsed.redirects_to_file
+            || commands.iter().enumerate().any(may_write)
+    }
+
+    /// The operands of `rm`, `del` and `Remove-Item`, without quotes and not expanded.
+    pub fn removed_paths(&self) -> impl Iterator<Item = &str> {
+        self.parsed.commands.iter().flat_map(|command| programs::removed_paths(&command.words))
+    }
+}
+
+/// The answers come from the stored form, so that the hook and the audit cannot disagree.
+fn parse_as_stored(line: &str) -> Option<(Parsed, String)> {
+    // The marker alone would parse, as a subshell.
+    if line.ends_with(guess::MARKER) {
+        return None;
+    }
+    let (parsed, stored) = parser::parse(line)?;
+    if stored == line { Some((parsed, stored)) } else { parser::parse(&stored) }
+}
+
+fn is_test(command: &Command, configured: &[String]) -> bool {
+    programs::test_name(&command.words, configured).is_some()
+}
+
+/// The length tells a cut from the end of `go test ./...`.
+fn is_cut(stored: &str) -> bool {
+    stored.ends_with("...") && CUT_CHARS.contains(&stored.chars().count())
+}

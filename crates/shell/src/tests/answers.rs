@@ -1,0 +1,128 @@
+use crate::CommandLine;
+use crate::TestStatus::{Hidden, OfTests, Shared};
+
+#[test]
+fn knows_what_the_exit_status_says_of_tests() {
+    let of_tests = [
+        "cd src && python -m pytest 2>&1",
+        "pytest && echo ok",
+        "pytest -k 'a|b; c'",
+        "pytest \\\n  -q;",
+        "pytest # | tail",
+        "ls | head; false || time pytest",
+        "(cd a && { pytest; })",
+        "((cd a && ls) || pytest)",
+        "out=$(pytest)",
+        "$(which pytest) -q",
+        r".venv\Scripts\pytest.exe",
+        "$env:CI=1; npm test",
+        r"cd .\api\; pytest",
+        "TOKEN=[REDACTED] go test ./...",
+        "docker exec a bash -lc 'cd b && pytest'",
+        "firebase emulators:exec 'npm test'",
+    ];
+    let shared = [
+        "npm test && npm run lint",
+        "pytest && ruff . | tail",
+        "pytest && ! echo a",
+        "git stash && pytest",
+        "if [[ -d a && (b < c) ]]; then pytest; fi",
+        "for ((i = 0; i < 3; i++)); do pytest; done",
+        "case $a in b) pytest;; esac",
+    ];
+    let hidden = [
+        "pytest | tail",
+        "pytest || true",
+        "pytest; ls",
+        "pytest &",
+        "! pytest",
+        "if pytest; then echo ok; fi",
+        "echo \"$(pytest)\" `pytest`",
+        "diff <(pytest) a",
+        "bash -c 'pytest | tail'",
+        "a() { pytest; }",
+    ];
+    for (lines, status) in [(&of_tests[..], OfTests), (&shared, Shared), (&hidden, Hidden)] {
+        for text in lines {
+            let line = CommandLine::parse(text);
+            assert!(line.is_understood() && line.runs_tests(&[]), "{text}");
+            assert_eq!(line.test_status(&[]), status, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_mention_is_no_test_run() {
+    for line in [
+        "git commit -m \"a; pytest\"",
+        "git commit -m 'make ./verify pass'",
+        "echo \"a && pytest\"",
+        "ls # ; pytest",
+        "python -c 'import pytest; print(1)'",
+        "if grep -q pytest a; then ls; fi",
+        "for name in test spec; do ls $name; done",
+        "cat <<EOF\npytest\nEOF",
+    ] {
+        assert!(!CommandLine::parse(line).runs_tests(&["./verify".into()]), "{line}");
+    }
+}
+
+#[test]
+fn a_line_that_is_not_understood_keeps_its_test_run() {
+    let long = "a ".repeat(990);
+    for text in [
+        format!("pytest {long}..."),
+        format!("ls {long}&& cargo test..."),
+        format!("bash -c \"cd a && pytest {long}..."),
+        format!("cat > a <<EOF\n{}EOF\npytest", "a\n".repeat(600_000)),
+        r"& '.venv\Scripts\pytest.exe' -q".into(),
+        "cd a; if ($?) { npm test }".into(),
+    ] {
+        let line = CommandLine::parse(&text);
+        assert!(!line.is_understood() && line.may_write(&[]), "{text:.40}");
+        assert_eq!((line.runs_tests(&[]), line.test_status(&[])), (true, Shared), "{text:.40}");
+    }
+}
+
+#[test]
+fn knows_what_cannot_write() {
+    for line in [
+        "cd a && git status; pytest 2>&1 | tail -3; ls 2>/dev/null",
+        "grep '>' a; rg 'a|b' > /dev/stderr",
+        "for name in *.py; do [[ $name > a ]] && wc -l $name; done",
+        "cd \"$(git rev-parse --show-toplevel)\" && pytest -n $(nproc)",
+        "bash -c 'ls | head'",
+        "docker exec a sh -c 'pytest -q'",
+    ] {
+        assert!(!CommandLine::parse(line).may_write(&[]), "{line}");
+    }
+    for line in [
+        "echo a > b.txt",
+        "pytest 2> log",
+        "(ls) >& a",
+        "npm install",
+        "git mv a b",
+        "sed -i s/a/b/ c",
+        "jest -u",
+        "ls & make",
+        "a=($(make))",
+        "echo ${a:-`make`}",
+        "bash -c 'ls > a'",
+        "find . -delete -exec sh -c 'ls' +",
+    ] {
+        assert!(CommandLine::parse(line).may_write(&[]), "{line}");
+    }
+}
+
+#[test]
+fn knows_what_was_removed() {
+    for (line, paths) in [
+        ("rm -f a.py 'b c.py' 2>/dev/null", &["a.py", "b c.py"][..]),
+        ("if true; then /bin/rm -r a; fi; sh -c 'del b'", &["a", "b"]),
+        ("Remove-Item -Force a.py; if ($?) { ls }", &["a.py"]),
+        ("echo 'a; rm b'", &[]),
+        ("rm $(echo a > b)", &["$(echo [text] > b)"]),
+    ] {
+        assert_eq!(CommandLine::parse(line).removed_paths().collect::<Vec<_>>(), paths);
+    }
+}

@@ -1,0 +1,4 @@
+//! Whole lines in, answers out.
+
+mod answers;
+mod storage;
