@@ -1,4 +1,5 @@
 //! Whole lines in, answers out.
 
 mod answers;
+mod properties;
 mod storage;
