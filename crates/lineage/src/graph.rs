@@ -1,0 +1,155 @@
+//! Carries the owner of each line from one recorded version of a file to the next.
+//!
+//! The versions form no single history: branches and worktrees interleave, and people edit in
+//! between. So each version's parent is found by content, never by time or by commit.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use fixedbitset::FixedBitSet;
+use index_vec::IndexVec;
+use tracer_model::fingerprint::Line;
+
+use crate::hunks::Hunks;
+use crate::inherited::Inherited;
+use crate::likeness::{self, Contents, Profile};
+use crate::node::{Node, Origin, Origins};
+use crate::version::{Version, VersionIndex};
+use crate::{diff, reflow};
+
+/// How many of the versions with the nearest profiles are compared in full.
+const FINALISTS: usize = 4;
+/// A formatter can change every line that a branch wrote. So this many of the latest tips of other
+/// branches are tried even if none of their lines is in the file.
+const TIPS_TRIED: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Graph<'a> {
+    nodes: IndexVec<VersionIndex, Node<'a>>,
+    /// The latest version with each `likeness::bag`.
+    by_bag: HashMap<u64, VersionIndex>,
+}
+
+impl<'a> Graph<'a> {
+    /// Adds the next version in time. It owns the lines that it does not inherit.
+    pub(crate) fn add(&mut self, version: &'a Version) {
+        let (lines, base) = (&*version.lines, version.base.as_deref());
+        let Inherited { mut origins, known, parents } = match &version.hunks {
+            _ if version.created => Inherited::nothing(lines),
+            Some(hunks) => self.through_hunks(lines, &Hunks::new(lines, hunks), base),
+            None => self.by_comparison(lines, base),
+        };
+        let (index, mut written) = (self.nodes.next_idx(), Vec::new());
+        for (number, line) in lines.iter().enumerate().filter(|(number, _)| !known[*number]) {
+            origins[number] = Some(Origin { version: index, line: number as u32 });
+            written.extend((line.substance.len > 0).then(|| likeness::substance(line)));
+        }
+        let mut ancestors = FixedBitSet::new();
+        ancestors.grow_and_insert(index.index());
+        for parent in parents {
+            ancestors.union_with(&self.nodes[parent].ancestors);
+            self.nodes[parent].has_child |= !written.is_empty();
+        }
+        self.by_bag.insert(likeness::bag(lines), index);
+        let profile = Profile::of(lines);
+        self.nodes.push(Node { lines, origins, profile, written, ancestors, has_child: false });
+    }
+
+    /// Where each line of the file as it is now was written.
+    pub(crate) fn origins(&self, lines: &[Line]) -> Origins {
+        self.inherit(lines).origins
+    }
+
+    /// Finds the file as it was before the edit. It is an earlier version, unless somebody else has
+    /// edited since. Then it may be the base, and otherwise it is made by undoing the hunks.
+    fn through_hunks(&self, lines: &[Line], hunks: &Hunks, base: Option<&[Line]>) -> Inherited {
+        if let Some(&parent) = self.by_bag.get(&hunks.bag_before)
+            && let Some(same) = hunks.line_up(self.nodes[parent].lines)
+        {
+            return Inherited::carried(&same, &self.nodes[parent].origins, vec![parent]);
+        }
+        let base = base.filter(|_| hunks.are_ambiguous());
+        let exact = base.filter(|base| likeness::bag(base) == hunks.bag_before);
+        let (same, earlier) = match exact.and_then(|base| Some((hunks.line_up(base)?, base))) {
+            Some((same, base)) => (same, self.inherit(base)),
+            None => {
+                let nearest = self.nearest(lines).map(|version| self.nodes[version].lines);
+                let before = hunks.undo(nearest.or(base));
+                (diff::same_lines(&before, lines), self.inherit(&before))
+            }
+        };
+        Inherited::carried(&same, &earlier.origins, earlier.parents)
+    }
+
+    /// Without hunks, a line is new only if neither an earlier version nor the base has it. With
+    /// nothing to compare with, none is.
+    fn by_comparison(&self, lines: &[Line], base: Option<&[Line]>) -> Inherited {
+        let mut inherited = self.inherit(lines);
+        match base {
+            Some(base) => {
+                let paired = inherited.known.iter_mut().zip(reflow::sources(base, lines));
+                paired.for_each(|(known, source)| *known |= !source.is_empty());
+            }
+            None if self.nodes.is_empty() => inherited.known.fill(true),
+            None => {}
+        }
+        inherited
+    }
+
+    /// The version that is most like `lines`, and the latest of equals.
+    fn nearest(&self, lines: &[Line]) -> Option<VersionIndex> {
+        if let Some(exact) = self.by_bag.get(&likeness::bag(lines)) {
+            return Some(*exact);
+        }
+        let (profile, contents) = (Profile::of(lines), Contents::of(lines));
+        let mut ranked: Vec<_> = (self.nodes.iter_enumerated())
+            .map(|(index, node)| (node.profile.distance(&profile), Reverse(index)))
+            .collect();
+        if ranked.len() > FINALISTS {
+            ranked.select_nth_unstable(FINALISTS);
+        }
+        let finalists = ranked.iter().take(FINALISTS).map(|(_, index)| index.0);
+        finalists.chain(self.nodes.indices().next_back()).min_by_key(|index| {
+            (Contents::of(self.nodes[*index].lines).distance(&contents), Reverse(*index))
+        })
+    }
+
+    /// Lines a file up with the nearest version. The lines that are left may be from a merge or a
+    /// cherry-pick, so they are looked for in the versions from which that one does not descend.
+    fn inherit(&self, lines: &[Line]) -> Inherited {
+        let mut inherited = Inherited::nothing(lines);
+        let Some(nearest) = self.nearest(lines) else { return inherited };
+        let sources = reflow::sources(self.nodes[nearest].lines, lines);
+        let shares_text = (sources.iter().zip(lines))
+            .any(|(source, line)| !source.is_empty() && line.substance.len > 0);
+        let is_related = shares_text || self.nodes[nearest].lines == lines;
+        if is_related {
+            let all = (0..lines.len()).filter(|line| !sources[*line].is_empty());
+            inherited.take(&self.nodes[nearest], &sources, all);
+            inherited.forget_stray_lines(&self.nodes[nearest], lines);
+        }
+        let mut unknown = inherited.unknown_substance(lines);
+        let mut tips = 0;
+        for (index, node) in self.nodes.iter_enumerated().rev() {
+            let is_covered = index == nearest
+                || (is_related && self.nodes[nearest].ancestors.contains(index.index()));
+            if unknown.is_empty() || is_covered || node.written.is_empty() {
+                continue;
+            }
+            tips += usize::from(!node.has_child);
+            let is_promising = (!node.has_child && tips <= TIPS_TRIED)
+                || node.written.iter().any(|line| unknown.contains(line));
+            if is_promising && inherited.merge(node, lines) {
+                unknown = inherited.unknown_substance(lines);
+            }
+        }
+        // The parents are the versions whose lines are here. The nearest need not be one of them:
+        // it may be the only version there is, and on another branch.
+        let distinctive =
+            inherited.origins.iter().zip(lines).filter(|(_, line)| likeness::is_distinctive(line));
+        let parents: BTreeSet<VersionIndex> =
+            distinctive.filter_map(|(origin, _)| Some(origin.as_ref()?.version)).collect();
+        inherited.parents = parents.into_iter().collect();
+        inherited
+    }
+}

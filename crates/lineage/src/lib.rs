@@ -1,0 +1,23 @@
+//! Works out which recorded version of a file wrote each of its lines, from fingerprints alone.
+//!
+//! Everything here is a pure function: it touches no disk, no git and no SQL. Start at `attribute`.
+//! docs/architecture.md has a worked example.
+
+mod attribute;
+pub mod diff;
+mod graph;
+mod hunks;
+mod inherited;
+pub mod likeness;
+mod node;
+pub mod reflow;
+mod removals;
+mod respacing;
+#[cfg(test)]
+mod tests;
+mod version;
+
+pub use attribute::{Owner, attribute, bases_to_attribute};
+pub use removals::{Removal, bases_to_find_removals, removals};
+pub use respacing::respacers;
+pub use version::{Version, VersionIndex, Versions};

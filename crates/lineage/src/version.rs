@@ -1,0 +1,26 @@
+//! What attribution is given.
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use tracer_model::fingerprint::Line;
+use tracer_model::record::Hunk;
+
+/// A file as one recorded edit left it.
+#[derive(Clone, Debug, Default)]
+pub struct Version {
+    pub lines: Vec<Line>,
+    /// `None` where the editor reported only the new file.
+    pub hunks: Option<Vec<Hunk>>,
+    pub created: bool,
+    /// The file in the commit that was checked out at the time: empty if the file was new, and
+    /// `None` if that is unknown. Most versions do without, and `bases_to_attribute` says which do not.
+    pub base: Option<Rc<[Line]>>,
+}
+
+index_vec::define_index_type! {
+    pub struct VersionIndex = u32;
+}
+
+/// In the order of time.
+pub type Versions = IndexVec<VersionIndex, Version>;
