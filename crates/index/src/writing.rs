@@ -1,0 +1,116 @@
+//! Adds and removes rows. Only the `fill` function that `Index::open` is given may call these.
+
+use rusqlite::params;
+use tracer_model::trace::Header;
+use tracer_model::{RepoPath, SessionId, Timestamp};
+
+use crate::changes::Change;
+use crate::error::Result;
+use crate::index::Index;
+use crate::passage::Passage;
+use crate::source::Source;
+use crate::summary::Summary;
+
+const TABLES: [&str; 6] =
+    ["sessions", "mentions", "links", "subagent_journals", "changes", "passages"];
+
+/// A journal has markers of a session.
+pub struct Link {
+    /// The start of the turn that has the first marker.
+    pub since: Timestamp,
+    pub has_subagent: bool,
+}
+
+impl Index {
+    /// Removes all that was taken from a source.
+    pub fn clear(&self, source: &Source) -> Result<()> {
+        TABLES.iter().try_for_each(|table| {
+            self.execute(&format!("DELETE FROM {table} WHERE source = ?"), [source.as_str()])
+        })
+    }
+
+    pub fn add_problem(&self, source: &Source, problem: &str) -> Result<()> {
+        self.execute("UPDATE sources SET problem = ? WHERE source = ?", [problem, source.as_str()])
+    }
+
+    /// `until` is the latest time at which something may belong to the session.
+    pub fn add_session(
+        &self,
+        source: &Source,
+        id: &SessionId,
+        header: &Header,
+        step_count: usize,
+        until: Timestamp,
+    ) -> Result<()> {
+        let summary = Summary::new(id, header, step_count, source.is_journal());
+        self.execute(
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            params![
+                source.as_str(),
+                id.as_str(),
+                source.folder(),
+                summary.untraced,
+                header.started().unwrap_or_default().0,
+                until.0,
+                summary.state().as_ref(),
+                header.git.as_ref().and_then(|git| git.branch.as_ref()),
+                serde_json::to_string(&summary).unwrap_or_default(),
+            ],
+        )
+    }
+
+    pub fn add_mention(&self, trace: &Source, path: &RepoPath, is_changed: bool) -> Result<()> {
+        let values = (trace.as_str(), path.as_str(), is_changed);
+        self.execute("INSERT INTO mentions VALUES (?, ?, ?)", values)
+    }
+
+    pub fn add_passage(&self, source: &Source, passage: &Passage) -> Result<()> {
+        let (Passage { session_id, at, kind, step_id, .. }, (body, folded)) =
+            (passage, passage.stored());
+        let (session, step) = (session_id.as_str(), step_id.as_deref());
+        self.execute(
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (source.as_str(), session, at.0, kind.as_ref(), step, folded, body),
+        )
+    }
+
+    pub fn add_link(&self, journal: &Source, id: &SessionId, link: &Link) -> Result<()> {
+        let values = (journal.as_str(), id.as_str(), link.since.0, link.has_subagent);
+        self.execute("INSERT INTO links VALUES (?, ?, ?, ?)", values)
+    }
+
+    pub fn add_subagent_journal(&self, journal: &Source, until: Timestamp) -> Result<()> {
+        self.execute("INSERT INTO subagent_journals VALUES (?, ?)", (journal.as_str(), until.0))
+    }
+
+    pub fn add_change(&self, path: &RepoPath, change: &Change, by_subagent: bool) -> Result<()> {
+        self.execute(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                path.as_str(),
+                change.at.0,
+                change.journal.as_str(),
+                change.offset.cast_signed(),
+                change.session.as_str(),
+                change.step.map(|step| step.index() as i64),
+                by_subagent,
+                change.has_lines,
+                change.was_read,
+            ],
+        )
+    }
+
+    pub fn add_sketch(&self, path: &RepoPath, sketch: &[i64]) -> Result<()> {
+        sketch.iter().try_for_each(|hash| {
+            self.execute("INSERT OR IGNORE INTO sketches VALUES (?, ?)", (hash, path.as_str()))
+        })
+    }
+
+    /// Counts the files that the session claims or changed, for its summary.
+    pub fn count_files(&self, id: &SessionId) -> Result<()> {
+        let sql = "UPDATE sessions SET file_count = (SELECT count(*) FROM (
+                     SELECT path FROM mentions WHERE source = sessions.source AND changed
+                     UNION SELECT path FROM changes WHERE session = ?1)) WHERE id = ?1";
+        self.execute(sql, [id.as_str()])
+    }
+}
