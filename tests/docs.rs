@@ -57,6 +57,18 @@ fn the_command_reference_is_the_help() {
 }
 
 #[test]
+fn the_list_of_findings_is_the_table_of_rules() {
+    const HEAD: &str = "| Kind | When | Severity |\n|---|---|---|\n";
+    let page = std::fs::read_to_string(file("docs/audit.md")).unwrap();
+    let (before, table) = page.split_once(HEAD).unwrap();
+    let rows = tracer_insight::audit::RULES.iter().map(|rule| {
+        format!("| `{}` | {} | {} |\n", <&str>::from(rule.kind), rule.when, rule.severity)
+    });
+    let (rows, after) = (rows.collect::<String>(), table.split_once("\n\n").unwrap().1);
+    assert_generated("docs/audit.md", &format!("{before}{HEAD}{rows}\n{after}"));
+}
+
+#[test]
 fn the_schema_is_that_of_the_trace_type() {
     let schema = schemars::schema_for!(tracer_model::trace::Trace);
     assert_generated("docs/trace.schema.json", &format!("{:#}\n", schema.as_value()));

@@ -8,6 +8,7 @@ mod conventions;
 mod demo;
 mod docs;
 mod doctor;
+mod git_failures;
 mod hook;
 mod leaks;
 mod marks;

@@ -9,7 +9,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod failure;
-mod question;
+mod records;
 mod setup;
 mod ui;
 mod values;

@@ -122,3 +122,18 @@ fn disabled_records_nothing() {
     project.hook("nonsense");
     assert!(!project.path(".cursor").exists());
 }
+
+#[test]
+fn text_that_a_command_writes_to_a_file_is_not_stored() {
+    let project = Project::new();
+    let chat = Chat::new(&project);
+    let commands = [
+        ("echo 'MARK' | sudo tee a.conf", "echo [text] | sudo tee a.conf"),
+        ("{ echo 'MARK'; } &> a.py", "{ echo [text]; } &> a.py"),
+        ("cat > a.py <<< 'MARK'", "cat > a.py <<< [text]"),
+        ("python -c 'print(1 << n)'\npytest", "python -c 'print(1 << n)'\npytest"),
+        ("pytest; echo 'MARK > a.py", "pytest (not understood)"),
+    ];
+    commands.iter().for_each(|(typed, _)| chat.shell(typed, true));
+    assert_eq!(column(&project.journal(), "command"), commands.map(|(_, stored)| stored));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tracer_model::record::Marker;
-use tracer_model::{SessionId, json, stable_hash};
+use tracer_model::{SessionId, StepId, json, stable_hash};
 
 use crate::event::Payload;
 
@@ -57,8 +57,7 @@ impl McpCall {
         let marker = match self.tool.rsplit(['-', ':', '.', '/']).next()? {
             "start_trace" => Marker::Start,
             "append_trace" => {
-                let number = tracer_model::step_number(answer.text("step_id")?)?;
-                Marker::Append { step: tracer_model::step_id(number) }
+                Marker::Append { step: StepId::from(answer.text("step_id")?).respelt()? }
             }
             "end_trace" => answer.text("trace_file_path").map(|_| Marker::End)?,
             _ => return None,

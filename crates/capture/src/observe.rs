@@ -102,7 +102,7 @@ fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
         }
         Event::Shell { command, ok } => (
             Identity { detail: ok.is_some().into(), ..Identity::of("shell", command) },
-            Action::Shell { command: excerpts::command(command, &redactor), ok: *ok },
+            Action::Shell { command: excerpts::command(command, &settings, &redactor), ok: *ok },
         ),
         Event::Subagent { agent_type, task, status } => (
             Identity::of("subagent", task.as_deref().unwrap_or_default()),

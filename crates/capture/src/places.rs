@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tracer_model::{limits, paths};
-use tracer_store::{Search, Store, Workspace};
+use tracer_model::{RepoPath, limits, paths};
+use tracer_store::{Search, Workspace};
 
 use crate::event::Source;
 
@@ -16,7 +16,7 @@ pub(crate) struct Places {
 
 pub(crate) struct Located<'a> {
     pub workspace: &'a Workspace,
-    pub stored: String,
+    pub stored: RepoPath,
     pub on_disk: PathBuf,
 }
 
@@ -60,11 +60,11 @@ impl Places {
             self.aliases.iter().find_map(|alias| paths::below(alias, &given)).unwrap_or(&given);
         let workspaces = [&self.primary].into_iter().chain(&self.others);
         let (workspace, stored) = workspaces
-            .map(|workspace| (workspace, workspace.stored_path(given)))
-            .filter(|(_, stored)| paths::is_inside(stored) && stored != ".")
+            .map(|workspace| (workspace, workspace.repo_path(given)))
+            .filter(|(_, stored)| stored.is_inside() && !stored.is_root())
             .min_by_key(|(_, stored)| stored.len())?;
         let on_disk = workspace.root().join(given);
-        (!Store::owns(&stored)).then_some(Located { workspace, stored, on_disk })
+        (!stored.is_tracers_own()).then_some(Located { workspace, stored, on_disk })
     }
 }
 

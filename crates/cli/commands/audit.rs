@@ -2,7 +2,7 @@ use anyhow::Result;
 use tracer_insight::audit::Audit;
 use tracer_store::Workspace;
 
-use crate::question::SessionArgs;
+use crate::records::SessionArgs;
 use crate::{failure, ui};
 
 /// Report where a session's account and its actions disagree, and what it left undone
@@ -20,8 +20,8 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let (_, timeline) = args.session.load(workspace)?;
-    let audit = Audit::new(&timeline, &workspace.settings());
+    let (archive, _, timeline) = args.session.load(workspace)?;
+    let audit = Audit::new(&timeline, &archive.settings);
     let shown = ui::present(args.json, &audit, |page| tracer_render::audit::write(page, &audit));
     failure::checked(shown, args.check && audit.fails_check())
 }

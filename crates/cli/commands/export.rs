@@ -2,13 +2,14 @@ use std::io::{self, BufWriter};
 
 use anyhow::Result;
 use tracer_git::Git;
-use tracer_insight::{Archive, Error, Freshness};
+use tracer_insight::why;
+use tracer_insight::{Archive, Error, Freshness, survey};
 use tracer_model::Timestamp;
 use tracer_render::{agent_trace, cypher};
 use tracer_store::Workspace;
 
 use crate::failure::failure;
-use crate::question::ask;
+use crate::records;
 
 /// Write all sessions as a script for Neo4j, or one commit's attribution as an Agent Trace record
 #[derive(clap::Args)]
@@ -37,7 +38,6 @@ enum Format {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let is_cypher = args.format == Format::Cypher;
     let misplaced = match args.format {
         Format::Cypher => args.rev.as_ref().map(|_| "--rev"),
         _ if args.since.is_some() => Some("--since"),
@@ -50,20 +50,26 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             "`tracer help export` says which is for which",
         ));
     }
-    // Its result is wrapped, or a failing index would start a second export after half of one.
-    ask(workspace, Freshness::Full, |archive| {
-        Ok(if is_cypher { write_cypher(archive, args) } else { write_record(archive, args) })
-    })?
+    let archive = records::open(workspace, Freshness::Full)?;
+    match args.format {
+        Format::Cypher => write_cypher(&archive, args),
+        Format::AgentTrace => write_record(&archive, args),
+    }
 }
 
 fn write_cypher(archive: &Archive, args: &Args) -> Result<()> {
     let home = archive.workspace.store().home();
     let folder = home.file_name().unwrap_or_default().to_string_lossy();
-    let repository = args.repository.clone().unwrap_or_else(|| Git::at(home).identity(&folder));
+    let repository = args
+        .repository
+        .clone()
+        .map_or_else(|| Git::at(home).identity(&folder), Ok)
+        .map_err(Error::from)?;
     let mut script = cypher::Script::start(BufWriter::new(io::stdout().lock()), &repository)?;
-    archive.survey::<anyhow::Error>(&archive.changed_since(args.since)?, |timeline, audit| {
-        Ok(script.add(timeline, audit)?)
-    })?;
+    for audited in survey::audited(archive, survey::changed_since(archive, args.since)?) {
+        let (timeline, audit) = audited?;
+        script.add(&timeline, &audit)?;
+    }
     Ok(script.finish()?)
 }
 
@@ -76,8 +82,9 @@ fn write_record(archive: &Archive, args: &Args) -> Result<()> {
         &uuid::Uuid::new_v4().to_string(),
         &commit,
     )?;
-    archive.contributions::<anyhow::Error>(&commit, |path, contributions| {
-        Ok(record.add(path, &contributions)?)
-    })?;
+    for file in why::contributions(archive, &commit)? {
+        let (path, contributions) = file?;
+        record.add(&path, &contributions)?;
+    }
     Ok(record.finish()?)
 }

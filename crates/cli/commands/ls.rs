@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tracer_insight::listing::Filter;
-use tracer_insight::{Archive, Freshness};
+use tracer_insight::listing;
+use tracer_insight::{Archive, Filter, Freshness};
 use tracer_model::Timestamp;
 use tracer_model::kinds::{self, State};
 use tracer_store::Workspace;
@@ -43,12 +43,12 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let filter = Filter {
         since: args.since,
         state: args.outcome.clone(),
-        file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
+        file: args.file.as_deref().map(|file| values::repo_path(workspace, file)),
         limit: args.limit.or((!args.all && !args.json).then_some(DEFAULT_LIMIT)),
         offset: 0,
     };
     let freshness = if filter.limit.is_some() { Freshness::Quick } else { Freshness::Full };
-    let listing = Archive::ask(workspace, freshness, |archive| archive.list(&filter))?;
+    let listing = listing::list(&Archive::open(workspace, freshness)?, &filter)?;
     ui::warn_unreadable(&listing.unreadable);
     if args.json {
         return Ok(ui::json(&listing)?);

@@ -1,15 +1,15 @@
 use anyhow::Result;
 use serde_json::json;
+use tracer_insight::why;
 use tracer_insight::why::{Evidence, Question};
-use tracer_insight::{Archive, Error, Freshness, location};
+use tracer_insight::{Archive, Error, Freshness, location, select, timelines};
 use tracer_model::text::excerpt;
-use tracer_model::{SessionId, mark, step_id, step_number};
+use tracer_model::{SessionId, StepId, mark};
 use tracer_render::page::{BOLD, PLAIN, one_line};
 use tracer_store::Workspace;
 
 use crate::failure::failure;
-use crate::question::ask;
-use crate::{ui, values};
+use crate::{records, ui, values};
 
 /// Record that a decision caused a regression
 ///
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 /// A session's id, one of its steps, and what that step or session was about.
-type Found = (String, Option<String>, String);
+type Found = (SessionId, Option<StepId>, String);
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if args.note.as_ref().is_some_and(|note| note.trim().is_empty()) {
@@ -42,20 +42,14 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             "say what went wrong, so that the next agent can avoid it",
         ));
     }
-    let (session, step, about) =
-        ask(workspace, Freshness::Quick, |archive| {
-            match location::split(&args.target, |_| false)? {
-                (path, lines @ Some(_)) => by_line(
-                    archive,
-                    &Question {
-                        path: values::stored_path(workspace, path),
-                        lines,
-                        ..Question::default()
-                    },
-                ),
-                _ => by_name(archive, &args.target),
-            }
-        })?;
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let (session, step, about) = match location::split(&args.target, |_| false)? {
+        (path, lines @ Some(_)) => {
+            let path = values::repo_path(workspace, path);
+            by_line(&archive, &Question { path, lines, ..Question::default() })?
+        }
+        _ => by_name(&archive, &args.target)?,
+    };
     let (store, id) = (
         workspace.store(),
         session.parse::<SessionId>().map_err(|_| {
@@ -65,8 +59,8 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             )
         })?,
     );
-    let name = |step: &Option<String>| {
-        step.as_ref().map_or(session.clone(), |step| format!("{session}/{step}"))
+    let name = |step: &Option<StepId>| {
+        step.as_ref().map_or(session.to_string(), |step| format!("{session}/{step}"))
     };
     let standing = mark::standing(&store.mark_history(&id).0);
     if args.remove && !standing.iter().any(|mark| mark.step_id == step) {
@@ -95,14 +89,14 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
 }
 
 fn by_name(archive: &Archive, target: &str) -> tracer_insight::Result<Found> {
-    let with_step = target.rsplit_once('/').filter(|_| archive.select(target).is_err());
+    let with_step = target.rsplit_once('/').filter(|_| select::select(archive, target).is_err());
     let (name, step) = with_step
-        .and_then(|(name, step)| Some((name, Some(step_id(step_number(step)?)))))
+        .and_then(|(name, step)| Some((name, Some(StepId::from(step).respelt()?))))
         .unwrap_or((target, None));
-    let session = archive.timeline(&archive.select(name)?)?.session;
-    let about = match step.as_ref().map(|step| (step, session.place_of(step))) {
+    let session = timelines::named(archive, name)?.session;
+    let about = match step.as_ref().map(|step| (step, session.index_of(step))) {
         None => &session.header().task,
-        Some((_, Some(place))) => &session.steps[place].reason,
+        Some((_, Some(index))) => &session.steps[index].reason,
         Some((step, None)) => {
             return Err(Error::question(
                 format!("session {} has no {step}", session.id),
@@ -115,7 +109,7 @@ fn by_name(archive: &Archive, target: &str) -> tracer_insight::Result<Found> {
 
 /// Only where a hook saw one decision write the lines: a mark on a guess would blame the wrong one.
 fn by_line(archive: &Archive, question: &Question) -> tracer_insight::Result<Found> {
-    let ranges = archive.explain(question)?.ranges;
+    let ranges = why::explain(archive, question)?.ranges;
     let mut observed = ranges
         .iter()
         .filter(|range| range.evidence == Evidence::Observed)

@@ -1,7 +1,10 @@
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::json;
-use tracer_insight::listing::{Filter, Named};
-use tracer_insight::{Archive, Freshness, Timeline};
+use tracer_insight::listing::Named;
+use tracer_insight::review;
+use tracer_insight::{Archive, Filter, Freshness, Timeline, timelines};
 use tracer_model::SessionId;
 use tracer_model::text::count;
 use tracer_render::escape::safe;
@@ -10,7 +13,7 @@ use tracer_share::{Bundle, Pushed, REF, Remote};
 use tracer_store::Workspace;
 
 use crate::failure::failure;
-use crate::question::{SESSION_HELP, ask};
+use crate::records::{self, SESSION_HELP};
 use crate::ui;
 
 /// Share sessions through the repository's remote, under refs/tracer/sessions
@@ -51,17 +54,15 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if args.withdraw {
         return withdraw(workspace, &remote, args);
     }
-    let (timelines, whole) = ask(workspace, Freshness::Quick, |archive| {
-        let mut timelines = chosen(archive, args)?;
-        let whole = timelines.len();
-        // A regression is found long after its branch has gone, and its mark must still travel.
-        for id in workspace.store().marked_sessions().iter().filter(|_| args.sessions.is_empty()) {
-            if !timelines[..whole].iter().any(|timeline| timeline.session.id == id.as_str()) {
-                timelines.extend(archive.timeline_of(id.as_str())?);
-            }
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let mut timelines = chosen(&archive, args)?;
+    let whole = timelines.len();
+    // A regression is found long after its branch has gone, and its mark must still travel.
+    for id in workspace.store().marked_sessions().iter().filter(|_| args.sessions.is_empty()) {
+        if !timelines[..whole].iter().any(|timeline| timeline.session.id == *id) {
+            timelines.extend(timelines::by_id(&archive, id)?);
         }
-        Ok((timelines, whole))
-    })?;
+    }
     if timelines.is_empty() {
         ui::note(
             "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
@@ -79,7 +80,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     }
     let sent = bundles.iter().filter(|bundle| pushed.sent.contains(&bundle.id));
     let named =
-        sent.map(|bundle| Named { session_id: bundle.id.to_string(), task: bundle.task.clone() });
+        sent.map(|bundle| Named { session_id: bundle.id.clone(), task: bundle.task.clone() });
     present(&remote, &pushed, &Vec::from_iter(named), args)?;
     let (verb, prompts) = (
         if args.dry_run { "Would push" } else { "Pushed" },
@@ -98,27 +99,21 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
 
 fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline>> {
     if !args.sessions.is_empty() {
-        return args
-            .sessions
-            .iter()
-            .map(|given| archive.timeline(&archive.select(given)?))
-            .collect();
+        return args.sessions.iter().map(|given| timelines::named(archive, given)).collect();
     }
-    let ids: std::collections::BTreeSet<String> = match args.all {
-        true => archive
-            .list(&Filter::default())?
+    let ids: BTreeSet<SessionId> = match args.all {
+        true => tracer_insight::listing::list(archive, &Filter::default())?
             .sessions
             .into_iter()
             .map(|session| session.session_id)
             .collect(),
-        false => archive
-            .review(args.base.as_deref(), false)?
+        false => review::review(archive, args.base.as_deref(), false)?
             .sessions
             .into_iter()
             .map(|task| task.session_id)
             .collect(),
     };
-    ids.iter().filter_map(|id| archive.timeline_of(id).transpose()).collect()
+    ids.iter().filter_map(|id| timelines::by_id(archive, id).transpose()).collect()
 }
 
 fn present(remote: &Remote, pushed: &Pushed, named: &[Named], args: &Args) -> Result<()> {
@@ -139,9 +134,9 @@ fn present(remote: &Remote, pushed: &Pushed, named: &[Named], args: &Args) -> Re
 fn withdraw(workspace: &Workspace, remote: &Remote, args: &Args) -> Result<()> {
     let find = |given: &String| {
         given.parse().or_else(|_| {
-            ask(workspace, Freshness::Full, |archive| {
-                Ok(archive.timeline(&archive.select(given)?)?.session.id.parse()?)
-            })
+            let archive = records::open(workspace, Freshness::Full)?;
+            let id = timelines::named(&archive, given)?.session.id.parse();
+            Ok(id.map_err(tracer_insight::Error::from)?)
         })
     };
     let ids: Vec<SessionId> = args.sessions.iter().map(find).collect::<Result<_>>()?;

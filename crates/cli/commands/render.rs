@@ -2,13 +2,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tracer_insight::audit::Audit;
-use tracer_insight::{Archive, Freshness, Target, Timeline};
+use tracer_insight::select::Target;
+use tracer_insight::{Archive, Freshness, Timeline, source, timelines};
 use tracer_model::text::count;
 use tracer_render::follow::Follower;
 use tracer_render::{html, json, mermaid, session};
 use tracer_store::{Stamp, Store, Workspace};
 
-use crate::question::{SessionArgs, ask};
+use crate::records::SessionArgs;
 use crate::ui;
 
 const POLL: Duration = Duration::from_millis(150);
@@ -50,14 +51,13 @@ enum Format {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let (target, timeline) = args.session.load(workspace)?;
-    let audit = || Audit::new(&timeline, &workspace.settings());
+    let (archive, target, timeline) = args.session.load(workspace)?;
+    let audit = || Audit::new(&timeline, &archive.settings);
     match args.format {
         _ if args.json => Ok(ui::json(&json::session(&timeline, &audit(), true))?),
         Format::Mermaid => diagram(workspace, &timeline, args.max_nodes),
         Format::Html => {
-            let surviving =
-                ask(workspace, Freshness::Quick, |archive| archive.surviving(&timeline, None))?;
+            let surviving = source::surviving(&archive, &timeline, None)?;
             Ok(ui::raw(&html::session_page(&timeline, &audit(), &surviving, args.verbose))?)
         }
         Format::Terminal => tree(workspace, &target, timeline, args),
@@ -78,7 +78,7 @@ fn tree(workspace: &Workspace, target: &Target, timeline: Timeline, args: &Args)
 fn diagram(workspace: &Workspace, timeline: &Timeline, max_steps: Option<usize>) -> Result<()> {
     let diagram = mermaid::diagram(timeline, max_steps);
     if !timeline.session.untraced {
-        match Store::save_diagram(&timeline.session.part_of(usize::MAX).file, &diagram.text) {
+        match Store::save_diagram(&timeline.session.last_part().file, &diagram.text) {
             Ok(path) => ui::note(&format!("Saved to {}", workspace.shown_path(&path))),
             Err(error) => ui::warn(&error.to_string()),
         }
@@ -114,6 +114,6 @@ fn follow(
             }
             std::thread::sleep(POLL);
         }
-        timeline = Archive::ask(workspace, Freshness::Quick, |archive| archive.timeline(target))?;
+        timeline = timelines::of(&Archive::open(workspace, Freshness::Quick)?, target)?;
     }
 }

@@ -1,9 +1,9 @@
 use anyhow::Result;
-use tracer_insight::Freshness;
+use tracer_insight::{Freshness, review};
 use tracer_render::review::{markdown, terminal};
 use tracer_store::Workspace;
 
-use crate::question::ask;
+use crate::records;
 use crate::{failure, ui};
 
 /// Lay a branch's change out by decision, with what nothing explains first
@@ -52,9 +52,9 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let review = ask(workspace, Freshness::Quick, |archive| {
-        archive.review(args.range.as_deref(), args.diff || args.format == Format::Html)
-    })?;
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let with_diff = args.diff || args.format == Format::Html;
+    let review = review::review(&archive, args.range.as_deref(), with_diff)?;
     let shown = match args.format {
         _ if args.json => ui::json(&review),
         Format::Terminal => ui::show(|page| terminal::write(page, &review)),

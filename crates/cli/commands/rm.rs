@@ -1,14 +1,15 @@
 use anyhow::Result;
 use serde_json::json;
 use tracer_git::Git;
-use tracer_insight::{Freshness, Removal};
+use tracer_insight::removal::Removal;
+use tracer_insight::{Archive, Freshness, select};
 use tracer_model::Timestamp;
 use tracer_model::text::count;
 use tracer_render::listing;
 use tracer_store::{Workspace, disk};
 
 use crate::failure::failure;
-use crate::question::{SESSION_HELP, ask};
+use crate::records::{self, SESSION_HELP};
 use crate::ui;
 
 /// Delete sessions, with their journal records
@@ -38,16 +39,7 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let removal = ask(workspace, Freshness::Full, |archive| match args.older_than {
-        Some(cutoff) => archive.removal_before(cutoff),
-        None => archive.removal_of(
-            &args
-                .sessions
-                .iter()
-                .map(|given| archive.select(given))
-                .collect::<Result<Vec<_>, _>>()?,
-        ),
-    })?;
+    let removal = plan(&records::open(workspace, Freshness::Full)?, args)?;
     let (sessions, records) = (&removal.sessions, removal.record_count());
     let what =
         format!("{} and {}", count(sessions.len(), "session"), count(records, "journal record"));
@@ -68,6 +60,14 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     }
     let result = json!({ "dry_run": args.dry_run, "sessions": sessions, "records": records });
     Ok(ui::present(args.json, &result, |_| {})?)
+}
+
+fn plan(archive: &Archive, args: &Args) -> tracer_insight::Result<Removal> {
+    let targets = args.sessions.iter().map(|given| select::select(archive, given));
+    match args.older_than {
+        Some(cutoff) => Removal::before(archive, cutoff),
+        None => Removal::of(archive, &targets.collect::<Result<Vec<_>, _>>()?),
+    }
 }
 
 fn confirm(what: &str, yes: bool) -> Result<()> {

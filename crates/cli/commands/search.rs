@@ -1,14 +1,13 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tracer_insight::search::Query;
-use tracer_insight::{Freshness, PassageKind};
+use tracer_insight::search::{self, Query};
+use tracer_insight::{Freshness, PassageFilter, PassageKind};
 use tracer_model::Timestamp;
 use tracer_model::kinds::{self, StepType};
 use tracer_model::text::grouped;
 use tracer_store::Workspace;
 
-use crate::question::ask;
-use crate::{ui, values};
+use crate::{records, ui, values};
 
 /// Search the tasks, steps and prompts of all sessions
 ///
@@ -50,18 +49,20 @@ fn passage_kinds() -> impl TypedValueParser<Value = PassageKind> {
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let query = Query {
         text: args.words.join(" "),
-        file: args.file.as_deref().map(|file| values::stored_path(workspace, file)),
-        kind: args.kind.clone(),
-        since: args.since,
+        filter: PassageFilter {
+            file: args.file.as_deref().map(|file| values::repo_path(workspace, file)),
+            kind: args.kind.clone(),
+            since: args.since,
+        },
         limit: (!args.all).then_some(args.limit),
         any_term: false,
     };
-    let results = ask(workspace, Freshness::Full, |archive| archive.search(&query))?;
+    let results = search::search(&records::open(workspace, Freshness::Full)?, &query)?;
     if args.json {
         return Ok(ui::json(&results)?);
     }
     ui::show(|page| tracer_render::search::write(page, &results))?;
-    if let Some(file) = query.file.as_ref().filter(|_| results.total == 0) {
+    if let Some(file) = query.filter.file.as_ref().filter(|_| results.total == 0) {
         ui::note(&format!(
             "No match in the sessions about {file}. Check that path, or try fewer words."
         ));

@@ -1,9 +1,9 @@
 use anyhow::Result;
-use tracer_insight::Freshness;
+use tracer_insight::{Freshness, stats};
 use tracer_model::Timestamp;
 use tracer_store::Workspace;
 
-use crate::question::ask;
+use crate::records;
 use crate::ui;
 
 /// Show which files agents change most, what sessions cost, and which findings precede regressions
@@ -19,6 +19,6 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let stats = ask(workspace, Freshness::Full, |archive| archive.stats(args.since))?;
+    let stats = stats::stats(&records::open(workspace, Freshness::Full)?, args.since)?;
     Ok(ui::present(args.json, &stats, |page| tracer_render::stats::write(page, &stats))?)
 }

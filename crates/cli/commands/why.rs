@@ -1,13 +1,12 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
-use tracer_insight::why::Question;
+use tracer_insight::why::{self, GitStatus, Question};
 use tracer_insight::{Freshness, location};
 use tracer_model::{limits, text};
 use tracer_store::Workspace;
 
-use crate::question::ask;
-use crate::{ui, values};
+use crate::{records, ui, values};
 
 /// Show the decision behind a line of code, a file, or the frames of a stack trace
 #[derive(clap::Args)]
@@ -33,15 +32,16 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if args.location == "-" {
         return stack(workspace, args);
     }
-    let exists = |path: &str| workspace.root().join(values::stored_path(workspace, path)).exists();
+    let exists = |path: &str| workspace.root().join(values::repo_path(workspace, path)).exists();
     let (path, lines) = location::split(&args.location, exists)?;
     let question = Question {
-        path: values::stored_path(workspace, path),
+        path: values::repo_path(workspace, path),
         lines,
         revision: args.rev.clone(),
         without_commits: false,
     };
-    let explanation = ask(workspace, Freshness::Quick, |archive| archive.explain(&question))?;
+    let explanation = why::explain(&records::open(workspace, Freshness::Quick)?, &question)?;
+    warn_if_git_failed([&explanation.git]);
     let write = if question.lines.is_some() {
         tracer_render::why::lines
     } else {
@@ -58,10 +58,16 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     io::stdin().take(limits::PAYLOAD.max as u64 + 1).read_to_end(&mut bytes)?;
     limits::PAYLOAD.check("the input", bytes.len())?;
     let (input, folder) = (text::decode(&bytes), values::working_folder(workspace));
-    let stack = ask(workspace, Freshness::Quick, |archive| {
-        archive.explain_stack(&input, args.rev.as_deref(), &folder)
-    })?;
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let stack = why::explain_stack(&archive, &input, args.rev.as_deref(), &folder)?;
+    warn_if_git_failed(stack.frames.iter().map(|frame| &frame.git));
     Ok(ui::present(args.json, &stack, |page| {
         tracer_render::why::stack(page, &stack, args.verbose)
     })?)
+}
+
+fn warn_if_git_failed<'a>(statuses: impl IntoIterator<Item = &'a GitStatus>) {
+    if let Some(error) = statuses.into_iter().find_map(|status| status.git_error.as_ref()) {
+        ui::warn(&format!("the commits of these lines are unknown: {error}"));
+    }
 }

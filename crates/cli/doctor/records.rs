@@ -39,8 +39,15 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
             error.hint().unwrap_or("make that folder writable"),
         ),
     });
-    let unreadable = Archive::ask(workspace, Freshness::Full, |archive| archive.unreadable())
-        .unwrap_or_default();
+    let unreadable = Archive::open(workspace, Freshness::Full).and_then(|it| it.unreadable());
+    let unreadable = unreadable.unwrap_or_else(|error| {
+        checks.push(Check::failed(
+            "store",
+            error.to_string(),
+            error.hint().unwrap_or("repair that"),
+        ));
+        Vec::new()
+    });
     let named = unreadable.iter().take(UNREADABLE_NAMED);
     checks.extend(named.map(|file| {
         Check::warning(

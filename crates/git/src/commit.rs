@@ -1,6 +1,7 @@
 //! Writes a commit without the work tree or the index.
 
-use crate::{Git, Result};
+use crate::error::Result;
+use crate::run::Git;
 
 /// A path with its new bytes, or `None` to remove it.
 pub type TreeEdit = (String, Option<Vec<u8>>);

@@ -3,8 +3,9 @@
 
 use std::collections::HashSet;
 
+use crate::error::Result;
 use crate::output::{self, Change, TreeFile};
-use crate::{Git, Result};
+use crate::run::Git;
 
 impl Git {
     /// The files of a commit, or else those of the work tree that git does not ignore.

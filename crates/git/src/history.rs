@@ -3,65 +3,66 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::blame::Blame;
+use crate::error::{Error, Result};
 use crate::output::{self, is_object_id};
-use crate::{Error, Git, Result};
+use crate::run::Git;
 
 /// A commit's id, and when it was first written, in seconds since 1970. A rebase keeps that time.
 pub type Authored = (String, i64);
 
 impl Git {
-    /// The branch and the commit that are checked out, or `None` outside a repository.
-    pub fn checked_out(&self) -> Option<(Option<String>, Option<String>)> {
-        let branch = |name: &str| name.trim().strip_prefix("refs/heads/").map(str::to_owned);
-        match self.run(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]) {
-            Ok(answer) => {
-                let mut lines = answer.lines();
-                let commit = lines.next().map(str::to_owned);
-                Some((lines.next().and_then(branch), commit))
-            }
-            // Before the first commit there is a branch, but nothing for HEAD to resolve to.
-            Err(_) => Some((branch(&self.run(&["symbolic-ref", "-q", "HEAD"]).ok()?), None)),
+    /// The branch and the commit that are checked out. The first is `None` when HEAD is detached,
+    /// and the second before the first commit.
+    pub fn checked_out(&self) -> Result<(Option<String>, Option<String>)> {
+        let branch = |name: &str| name.strip_prefix("refs/heads/").map(str::to_owned);
+        // One process answers both, except before the first commit.
+        if let Ok(answer) = self.run(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]) {
+            let mut lines = answer.lines();
+            let commit = lines.next().map(str::to_owned);
+            return Ok((lines.next().and_then(branch), commit));
         }
+        let head = self.lookup(&["symbolic-ref", "-q", "HEAD"])?;
+        Ok((head.as_deref().and_then(branch), self.verify("HEAD")?))
+    }
+
+    fn verify(&self, name: &str) -> Result<Option<String>> {
+        self.lookup(&["rev-parse", "-q", "--verify", "--end-of-options", name])
     }
 
     /// The id of the commit that `revision` names.
     pub fn resolve(&self, revision: &str) -> Result<String> {
-        let verify =
-            |name: &str| self.run(&["rev-parse", "-q", "--verify", "--end-of-options", name]);
         // Two calls, because a suffix would become part of the pattern in `:/fix the bug`.
-        match verify(revision).and_then(|id| verify(&format!("{}^{{commit}}", id.trim()))) {
-            Ok(id) if is_object_id(id.trim()) => Ok(id.trim().into()),
-            Err(missing @ Error::Missing(_)) => Err(missing),
-            _ => Err(Error::UnknownRevision(revision.into())),
-        }
+        let commit = match self.verify(revision) {
+            Ok(Some(id)) => self.verify(&format!("{id}^{{commit}}"))?,
+            // git dies of some names, such as `@{upstream}` on a branch that has none.
+            Err(failure) => self.verify("HEAD").map(|_| None).map_err(|_| failure)?,
+            Ok(None) => None,
+        };
+        commit.filter(|id| is_object_id(id)).ok_or_else(|| Error::UnknownRevision(revision.into()))
     }
 
-    pub fn is_shallow(&self) -> bool {
-        self.run(&["rev-parse", "--is-shallow-repository"])
-            .is_ok_and(|answer| answer.trim() == "true")
+    pub fn is_shallow(&self) -> Result<bool> {
+        Ok(self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true")
     }
 
-    pub fn merge_base(&self, commit: &str, other: &str) -> Option<String> {
-        Some(self.run(&["merge-base", commit, other]).ok()?.trim().into())
+    pub fn merge_base(&self, commit: &str, other: &str) -> Result<Option<String>> {
+        self.lookup(&["merge-base", commit, other])
     }
 
     /// Those of `heads` that descend from `commit`, and the commits between. Unknown ones are left out.
-    pub fn descendants(&self, commit: &str, heads: &BTreeSet<&str>) -> HashSet<String> {
+    pub fn descendants(&self, commit: &str, heads: &BTreeSet<&str>) -> Result<HashSet<String>> {
         let ids = heads.iter().filter(|head| is_object_id(head));
         let input: String = ids.flat_map(|head| [head, "\n"]).chain(["^", commit, "\n"]).collect();
-        let listed = self.feed(
-            self.command().args(["rev-list", "--ignore-missing", "--ancestry-path", "--stdin"]),
-            input.as_bytes(),
-            &[0],
-        );
-        listed.unwrap_or_default().lines().map(Into::into).collect()
+        let mut command = self.command();
+        command.args(["rev-list", "--ignore-missing", "--ancestry-path", "--stdin"]);
+        Ok(self.feed(&mut command, input.as_bytes(), &[0])?.lines().map(Into::into).collect())
     }
 
     /// The commits on any ref that descend from `commit`.
-    pub fn all_descendants(&self, commit: &str) -> HashSet<String> {
+    pub fn all_descendants(&self, commit: &str) -> Result<HashSet<String>> {
         let listed =
-            self.run(&["rev-list", "--ancestry-path", "--all", &format!("^{commit}"), "--"]);
-        listed.unwrap_or_default().lines().map(Into::into).collect()
+            self.run(&["rev-list", "--ancestry-path", "--all", &format!("^{commit}"), "--"])?;
+        Ok(listed.lines().map(Into::into).collect())
     }
 
     /// Every branch, local or remote, by its full name, with its commit.
@@ -82,11 +83,18 @@ impl Git {
         Ok(output::pairs(&(after + &own)))
     }
 
-    /// Blames the file in `commit`, or else in the work tree. White space is ignored.
-    pub fn blame(&self, path: &str, commit: Option<&str>) -> Result<Blame> {
+    /// Blames the file in `commit`, or else in the work tree. White space is ignored. `None` for a
+    /// file that git does not track, and before the first commit.
+    pub fn blame(&self, path: &str, commit: Option<&str>) -> Result<Option<Blame>> {
         let mut arguments = vec!["blame", "-w", "--incremental", "--no-textconv"];
         arguments.extend(commit);
         arguments.extend(["--", path]);
-        self.run(&arguments).map(|output| Blame::parse(&output))
+        let failure = match self.run(&arguments) {
+            Ok(output) => return Ok(Some(Blame::parse(&output))),
+            Err(failure) => failure,
+        };
+        let is_tracked = commit.is_some()
+            || (!self.run(&["ls-files", "--", path])?.is_empty() && self.verify("HEAD")?.is_some());
+        if is_tracked { Err(failure) } else { Ok(None) }
     }
 }

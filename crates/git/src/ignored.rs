@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::{Git, Result};
+use crate::error::Result;
+use crate::run::Git;
 
 impl Git {
     /// Those of the paths that this repository or one nested in it ignores, and those behind a
@@ -27,7 +28,7 @@ impl Git {
             ignored.extend(found.iter().map(|path| format!("{repository}/{path}")));
         }
         // A folder above several repositories has no rules of its own.
-        if self.is_in_repository() {
+        if !paths.is_empty() && self.is_in_repository() {
             ignored.extend(self.ignored_by_own_rules(own, nested)?);
         }
         Ok(ignored)

@@ -1,10 +1,11 @@
 //! Reads many files out of commits through one git process, which starts on first use.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
-use crate::Git;
+use crate::error::{Error, Result};
 use crate::output::{is_object_id, object_header};
+use crate::run::Git;
 
 pub struct Objects {
     git: Git,
@@ -19,45 +20,78 @@ impl Git {
 
 impl Objects {
     /// The bytes of a file in a commit. `None` if either is unknown, or the file is past `max_size`.
-    pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Option<Vec<u8>> {
+    pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Result<Option<Vec<u8>>> {
         self.object(commit, &format!(":./{path}"), "blob", max_size)
     }
 
-    pub fn blob(&mut self, id: &str, max_size: u64) -> Option<Vec<u8>> {
+    pub fn blob(&mut self, id: &str, max_size: u64) -> Result<Option<Vec<u8>>> {
         self.object(id, "", "blob", max_size)
     }
 
     /// False for a commit that was pruned, or that is in another clone only.
-    pub fn has(&mut self, commit: &str) -> bool {
-        self.object(commit, "", "commit", u64::MAX).is_some()
+    pub fn has(&mut self, commit: &str) -> Result<bool> {
+        Ok(self.object(commit, "", "commit", u64::MAX)?.is_some())
     }
 
-    fn object(&mut self, commit: &str, suffix: &str, kind: &str, max_size: u64) -> Option<Vec<u8>> {
+    fn object(
+        &mut self,
+        commit: &str,
+        suffix: &str,
+        kind: &str,
+        max_size: u64,
+    ) -> Result<Option<Vec<u8>>> {
         // The protocol is one name a line.
         if suffix.contains(['\n', '\r']) || !is_object_id(commit) {
-            return None;
+            return Ok(None);
         }
-        if self.process.is_none() {
-            let mut command = self.git.command();
-            command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-            let mut child = command.stderr(Stdio::null()).spawn().ok()?;
-            self.process = child.stdout.take().map(|output| (child, BufReader::new(output)));
+        let (mut child, mut output) = self.process.take().map_or_else(|| self.start(), Ok)?;
+        let request = format!("{commit}{suffix}\n");
+        match exchange(&mut child, &mut output, &request, kind, max_size) {
+            Ok(object) => {
+                self.process = Some((child, output));
+                Ok(object)
+            }
+            // git has died. Its stderr is not read, or a full pipe could stop it, so it is asked once
+            // more for the reason.
+            Err(_) => {
+                drop(output);
+                let _ = child.wait();
+                let mut again = self.git.command();
+                again.args(["cat-file", "--batch"]);
+                self.git.feed(&mut again, request.as_bytes(), &[]).map(|_| None)
+            }
         }
-        let (child, output) = self.process.as_mut()?;
-        child.stdin.as_mut()?.write_all(format!("{commit}{suffix}\n").as_bytes()).ok()?;
-        let mut header = String::new();
-        output.read_line(&mut header).ok()?;
-        let (found, size) = object_header(&header)?;
-        let mut body = output.take(size.saturating_add(1));
-        if size > max_size || found != kind {
-            io::copy(&mut body, &mut io::sink()).ok()?;
-            return None;
-        }
-        let mut bytes = Vec::new();
-        body.read_to_end(&mut bytes).ok()?;
-        bytes.pop();
-        Some(bytes)
     }
+
+    fn start(&self) -> Result<(Child, BufReader<ChildStdout>)> {
+        let mut command = self.git.command();
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().map_err(Error::Missing)?;
+        let output = child.stdout.take().ok_or(Error::Missing(ErrorKind::BrokenPipe.into()))?;
+        Ok((child, BufReader::new(output)))
+    }
+}
+
+/// Asks for one object, and reads the whole answer whether or not it is wanted.
+fn exchange(
+    child: &mut Child,
+    output: &mut impl BufRead,
+    request: &str,
+    kind: &str,
+    max_size: u64,
+) -> io::Result<Option<Vec<u8>>> {
+    child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write_all(request.as_bytes())?;
+    let mut header = String::new();
+    if output.read_line(&mut header)? == 0 {
+        return Err(ErrorKind::UnexpectedEof.into());
+    }
+    let Some((found, size)) = object_header(&header) else { return Ok(None) };
+    let is_wanted = size <= max_size && found == kind;
+    let (mut body, mut bytes) = (output.take(size), Vec::new());
+    if is_wanted { io::copy(&mut body, &mut bytes) } else { io::copy(&mut body, &mut io::sink()) }?;
+    // A line break follows, which also shows that the object came whole.
+    output.read_exact(&mut [0])?;
+    Ok(is_wanted.then_some(bytes))
 }
 
 impl Drop for Objects {

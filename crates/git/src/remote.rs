@@ -4,7 +4,9 @@
 use std::io::{self, IsTerminal};
 use std::process::Stdio;
 
-use crate::{Error, Git, Result, output};
+use crate::error::{Error, Result};
+use crate::output;
+use crate::run::Git;
 
 pub struct RemoteRef {
     git: Git,
@@ -39,17 +41,17 @@ impl Git {
 
     /// A name that is the same in every clone: origin's host and path, without credentials. With
     /// no such remote it is `folder` and the first commit.
-    pub fn identity(&self, folder: &str) -> String {
-        let url = self.run(&["config", "remote.origin.url"]).unwrap_or_default();
-        if let Some(address) = output::address(&url) {
-            return address;
+    pub fn identity(&self, folder: &str) -> Result<String> {
+        if !self.is_in_repository() {
+            return Ok(folder.into());
         }
-        let roots = self.run(&["rev-list", "--max-parents=0", "HEAD", "--"]).unwrap_or_default();
-        roots
-            .lines()
-            .last()
-            .and_then(|root| root.get(..8))
-            .map_or(folder.into(), |root| format!("{folder}@{root}"))
+        let url = self.lookup(&["config", "remote.origin.url"])?;
+        if let Some(address) = url.as_deref().and_then(output::address) {
+            return Ok(address);
+        }
+        let roots = self.run(&["rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--"])?;
+        let root = roots.lines().last().and_then(|root| root.get(..8));
+        Ok(root.map_or(folder.into(), |root| format!("{folder}@{root}")))
     }
 
     pub fn remote_ref(&self, remote: &str, name: &'static str) -> RemoteRef {

@@ -1,6 +1,7 @@
 //! The throw-away repository of `tracer demo`.
 
-use crate::{Git, Result};
+use crate::error::Result;
+use crate::run::Git;
 
 impl Git {
     /// Starts a branch in a scratch repository.

@@ -13,11 +13,20 @@ pub enum Error {
     Limit(#[from] LimitExceeded),
     #[error(transparent)]
     MalformedSessionId(#[from] MalformedSessionId),
-    #[error("the index of sessions failed: {0}")]
-    Index(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Index(tracer_index::Error),
     /// The question cannot be answered as it was asked.
     #[error("{problem}")]
     Question { problem: String, hint: Option<String> },
+}
+
+impl From<tracer_index::Error> for Error {
+    fn from(error: tracer_index::Error) -> Self {
+        match error {
+            tracer_index::Error::Store(error) => Self::Store(error),
+            other => Self::Index(other),
+        }
+    }
 }
 
 impl Error {

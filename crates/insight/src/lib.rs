@@ -1,34 +1,36 @@
 //! Read-only answers about a workspace's sessions, as plain values. Nothing here prints, and
 //! nothing writes to a trace or a journal.
+//!
+//! Each question is a function that takes an `Archive`.
 
 mod archive;
 pub mod audit;
 mod error;
-mod helpers;
-mod index;
+mod history;
+mod indexing;
 mod join;
 pub mod listing;
+mod loading;
 pub mod location;
-mod passage;
 mod path_set;
+mod reader;
 pub mod recall;
-mod removal;
+pub mod removal;
+mod repository;
 pub mod review;
 pub mod search;
-mod select;
+pub mod select;
 mod session;
 pub mod source;
 pub mod stats;
-mod survey;
+pub mod survey;
 mod timeline;
+pub mod timelines;
 mod untraced;
 pub mod why;
 
 pub use archive::Archive;
 pub use error::{Error, Result};
-pub use index::Freshness;
-pub use passage::{Passage, PassageKind};
-pub use removal::Removal;
-pub use select::Target;
 pub use session::{Link, Part, Session, Unreadable};
 pub use timeline::{FileHistory, Observed, Timeline};
+pub use tracer_index::{Filter, Freshness, Passage, PassageFilter, PassageKind, Summary};

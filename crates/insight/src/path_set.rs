@@ -2,21 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use wildmatch::WildMatch;
+use globset::{GlobBuilder, GlobSet};
+use tracer_model::RepoPath;
 
+/// The listed paths, each with the values that were listed under it.
 #[derive(Debug)]
 pub(crate) struct PathSet<T> {
-    named: HashMap<String, Vec<T>>,
-    patterns: Vec<(WildMatch, String)>,
+    named: HashMap<RepoPath, Vec<T>>,
+    patterns: Vec<(GlobSet, RepoPath)>,
 }
 
-impl<'a, T: PartialEq> FromIterator<(&'a String, T)> for PathSet<T> {
-    fn from_iter<I: IntoIterator<Item = (&'a String, T)>>(entries: I) -> Self {
+impl<'a, T: PartialEq> FromIterator<(&'a RepoPath, T)> for PathSet<T> {
+    fn from_iter<I: IntoIterator<Item = (&'a RepoPath, T)>>(entries: I) -> Self {
         let mut set = Self { named: HashMap::new(), patterns: Vec::new() };
         for (path, value) in entries {
             let values = set.named.entry(path.clone()).or_default();
-            if values.is_empty() && path.contains('*') {
-                set.patterns.push((pattern(path), path.clone()));
+            if values.is_empty() {
+                set.patterns.extend(pattern(path).map(|pattern| (pattern, path.clone())));
             }
             if values.last() != Some(&value) {
                 values.push(value);
@@ -28,9 +30,9 @@ impl<'a, T: PartialEq> FromIterator<(&'a String, T)> for PathSet<T> {
 
 impl<T> PathSet<T> {
     /// The values under the most exact entry that covers `path`.
-    pub(crate) fn get(&self, path: &str) -> &[T] {
-        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.matches(path));
-        with_folders(path)
+    pub(crate) fn get(&self, path: &RepoPath) -> &[T] {
+        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.is_match(path));
+        path.with_folders()
             .find_map(|name| self.named.get(name))
             .or_else(|| self.named.get(&by_pattern()?.1))
             .map_or(&[], Vec::as_slice)
@@ -38,28 +40,59 @@ impl<T> PathSet<T> {
 }
 
 /// Files that really changed, with the folders above them.
-pub(crate) struct Covered(HashSet<String>);
+pub(crate) struct ChangedPaths(HashSet<RepoPath>);
 
-impl<'a> FromIterator<&'a str> for Covered {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(paths: I) -> Self {
-        Self(paths.into_iter().flat_map(with_folders).map(Into::into).collect())
+impl<'a> FromIterator<&'a RepoPath> for ChangedPaths {
+    fn from_iter<I: IntoIterator<Item = &'a RepoPath>>(paths: I) -> Self {
+        Self(paths.into_iter().flat_map(RepoPath::with_folders).map(Into::into).collect())
     }
 }
 
-impl Covered {
+impl ChangedPaths {
     /// Whether what an agent listed is one of them, or a pattern that matches one.
-    pub(crate) fn bears_out(&self, claim: &str) -> bool {
-        let matches_one = |pattern: WildMatch| self.0.iter().any(|path| pattern.matches(path));
-        self.0.contains(claim) || (claim.contains('*') && matches_one(pattern(claim)))
+    pub(crate) fn confirms(&self, claim: &RepoPath) -> bool {
+        let matches_one = |pattern: GlobSet| self.0.iter().any(|path| pattern.is_match(path));
+        self.0.contains(claim) || pattern(claim).is_some_and(matches_one)
     }
 }
 
-/// `*` also matches `/`, so `**/` adds nothing but a slash that may be missing.
-fn pattern(text: &str) -> WildMatch {
-    WildMatch::new(&text.replace("**/", "*"))
+/// `None` for a path without `*`. Brackets and braces stand for themselves, because frameworks
+/// name folders `[id]` and `{{name}}`.
+fn pattern(listed: &RepoPath) -> Option<GlobSet> {
+    if !listed.contains('*') {
+        return None;
+    }
+    let escaped = |letter: char| match letter {
+        '*' | '?' => letter.to_string(),
+        _ => globset::escape(letter.encode_utf8(&mut [0; 4])),
+    };
+    let text: String = listed.chars().map(escaped).collect();
+    GlobSet::new([GlobBuilder::new(&text).backslash_escape(false).build().ok()?]).ok()
 }
 
-/// A path, then each folder above it.
-pub(crate) fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listed_path_covers_what_the_agent_meant() {
+        for (listed, path, is_covered) in [
+            ("src", "src/a/b.py", true),
+            ("src", "src2/b.py", false),
+            ("src/*.py", "src/a/b.py", true),
+            ("src/**/b.py", "src/b.py", true),
+            ("src/**/b.py", "src/ab.py", false),
+            ("**.py", "src/größe.py", true),
+            ("app/[id]/*.tsx", "app/[id]/page.tsx", true),
+            ("app/[id]/*.tsx", "app/i/page.tsx", false),
+            ("{{name}}/*", "{{name}}/a.py", true),
+        ] {
+            let (listed, path) = (RepoPath::from(listed), RepoPath::from(path));
+            assert_eq!(
+                PathSet::from_iter([(&listed, ())]).get(&path).len(),
+                usize::from(is_covered)
+            );
+            assert_eq!(ChangedPaths::from_iter([&path]).confirms(&listed), is_covered, "{listed}");
+        }
+    }
 }

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use tracer_model::Timestamp;
+use tracer_index::Source;
 use tracer_model::record::Action;
+use tracer_model::{Timestamp, paths};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::listing::Named;
 use crate::select::Target;
+use crate::{timelines, untraced};
 
 #[derive(Debug, Default)]
 pub struct Removal {
@@ -20,85 +22,89 @@ pub struct Removal {
 }
 
 impl Removal {
-    pub fn record_count(&self) -> usize {
-        self.records.values().map(HashSet::len).sum()
-    }
-}
-
-impl Archive<'_> {
-    pub fn removal_of(&self, targets: &[Target]) -> Result<Removal> {
-        let mut removal = Removal::default();
-        for target in targets {
-            self.add_to(&mut removal, target)?;
-        }
+    pub fn of(archive: &Archive, targets: &[Target]) -> Result<Self> {
+        let mut removal = Self::default();
+        targets.iter().try_for_each(|target| removal.add_session(archive, target))?;
         Ok(removal)
     }
 
     /// The sessions that were last active before `cutoff`, and the old records that are in no
     /// session, such as the prompts of a chat that changed nothing.
-    pub fn removal_before(&self, cutoff: Timestamp) -> Result<Removal> {
-        let mut removal = Removal::default();
-        let sql = "SELECT DISTINCT CASE WHEN untraced THEN source ELSE folder END FROM sessions
-                   WHERE started > 0 AND started < ? ORDER BY started";
-        for source in self.column::<String>(sql, [cutoff.0])? {
-            let target = self.target(&source);
-            let timeline = self.timeline(&target)?;
+    pub fn before(archive: &Archive, cutoff: Timestamp) -> Result<Self> {
+        let mut removal = Self::default();
+        for source in archive.index.started_before(cutoff)? {
+            let target = Target::of(archive.workspace.store(), source);
+            let timeline = timelines::of(archive, &target)?;
             if timeline.last_active().max(timeline.session.header().ended()) < Some(cutoff) {
-                self.add_to(&mut removal, &target)?;
+                removal.add_session(archive, &target)?;
             }
         }
-        for source in
-            self.column::<String>("SELECT source FROM sources WHERE source LIKE 'journal/%'", [])?
-        {
-            let Ok(joined) = self.join(&source) else { continue };
-            let untraced = joined.untraced_positions();
-            for (position, record) in joined.records.iter().enumerate() {
-                let is_loose = joined.placements[position].session.is_none() && untraced.is_empty();
-                // Its session may be there but unreadable, and then its actions must stay with it.
-                if matches!(record.action, Action::Trace { .. }) && is_loose {
-                    break;
-                }
-                if is_loose && record.at < cutoff {
-                    removal
-                        .records
-                        .entry(self.file(&source))
-                        .or_default()
-                        .insert(record.id.clone());
-                }
-            }
+        for source in archive.index.journals()? {
+            removal.add_loose_records(archive, &source, cutoff)?;
         }
         Ok(removal)
     }
 
-    fn add_to(&self, removal: &mut Removal, target: &Target) -> Result<()> {
+    pub fn record_count(&self) -> usize {
+        self.records.values().map(HashSet::len).sum()
+    }
+
+    fn add_session(&mut self, archive: &Archive, target: &Target) -> Result<()> {
         if let Target::Traced(folder) = target {
-            if !folder.starts_with(self.workspace.store().folder()) {
+            if !folder.starts_with(archive.workspace.store().folder()) {
                 let problem = format!("{} is not a session of this workspace", folder.display());
                 return Err(Error::question(problem, "`tracer ls` lists the sessions"));
             }
-            if removal.folders.contains(folder) {
+            if self.folders.contains(folder) {
                 return Ok(());
             }
-            removal.folders.push(folder.clone());
+            self.folders.push(folder.clone());
         }
-        match self.timeline(target) {
+        match timelines::of(archive, target) {
             Ok(timeline) => {
-                removal.sessions.push(Named {
-                    session_id: timeline.session.id.clone(),
-                    task: timeline.session.header().task.clone(),
-                });
+                let (session_id, task) =
+                    (timeline.session.id.clone(), &timeline.session.header().task);
+                self.sessions.push(Named { session_id, task: task.clone() });
                 for action in timeline.actions {
-                    removal
-                        .records
-                        .entry(action.journal.to_path_buf())
-                        .or_default()
-                        .insert(action.record.id);
+                    let journal = action.journal.to_path_buf();
+                    self.records.entry(journal).or_default().insert(action.record.id);
                 }
             }
-            Err(Error::Store(_)) => removal
-                .sessions
-                .push(Named { session_id: self.name_of(target), task: "(unreadable)".into() }),
+            Err(Error::Store(_)) => {
+                let name = target.name(archive.workspace.store());
+                let session_id = paths::file_name(&name).into();
+                self.sessions.push(Named { session_id, task: "(unreadable)".into() });
+            }
             Err(other) => return Err(other),
+        }
+        Ok(())
+    }
+
+    fn add_loose_records(
+        &mut self,
+        archive: &Archive,
+        source: &Source,
+        cutoff: Timestamp,
+    ) -> Result<()> {
+        let conversation = match archive.journal(source) {
+            Err(Error::Store(_)) => return Ok(()),
+            read => read?.conversation,
+        };
+        // In a conversation that changed files, such records are its untraced session.
+        if !untraced::positions(&conversation).is_empty() {
+            return Ok(());
+        }
+        let loose = conversation.records.iter_enumerated();
+        for (_, record) in
+            loose.filter(|(position, _)| conversation.session_at(*position).is_none())
+        {
+            // This marker's session may be there but unreadable, and what follows must stay with it.
+            if matches!(record.action, Action::Trace { .. }) {
+                break;
+            }
+            if record.at < cutoff {
+                self.records.entry(archive.file(source)).or_default().insert(record.id.clone());
+            }
         }
         Ok(())
     }

@@ -4,14 +4,14 @@
 use std::ops::Range;
 
 use memchr::memmem::Finder;
-use rusqlite::named_params;
 use serde::Serialize;
-use tracer_model::{Timestamp, paths};
+use tracer_index::{
+    Candidate, Passage, PassageFilter, PassageKey, Ranking, SEPARATOR, fold, fold_into,
+};
+use tracer_model::RepoPath;
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::listing::{SESSIONS_WITH_FILE, Summary};
-use crate::passage::{self, Passage, PassageKind, SEPARATOR};
 
 const MAX_TERMS: usize = 32;
 /// What a match is worth in the text, the notes and the paths.
@@ -21,10 +21,7 @@ const TYPICAL_LENGTH: f32 = 200.0;
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub text: String,
-    /// A stored path, of a file or a folder.
-    pub file: Option<String>,
-    pub kind: Option<PassageKind>,
-    pub since: Option<Timestamp>,
+    pub filter: PassageFilter,
     pub limit: Option<usize>,
     /// A passage needs only one of the terms, not all.
     pub any_term: bool,
@@ -39,17 +36,17 @@ pub struct Hit {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Results {
+pub struct Results<Row = Hit> {
     pub query: String,
     /// The best first.
-    pub matches: Vec<Hit>,
+    pub matches: Vec<Row>,
     /// How many match, whatever the limit.
     pub total: usize,
 }
 
 fn terms(query: &str) -> Vec<String> {
     let mut terms: Vec<String> =
-        passage::fold(query).split_whitespace().take(MAX_TERMS).map(Into::into).collect();
+        fold(query).split_whitespace().take(MAX_TERMS).map(Into::into).collect();
     terms.sort();
     terms.dedup();
     terms
@@ -59,7 +56,7 @@ fn terms(query: &str) -> Vec<String> {
 pub fn highlights(text: &str, query: &str) -> Vec<Range<usize>> {
     let (mut folded, mut sources) = (String::new(), Vec::new());
     for (at, letter) in text.char_indices() {
-        passage::fold_into(&mut folded, letter);
+        fold_into(&mut folded, letter);
         sources.resize(folded.len(), at..at + letter.len_utf8());
     }
     let terms = terms(query);
@@ -89,104 +86,93 @@ fn weight(folded: &[u8], term: &Finder) -> f32 {
     worth.fold(0.0, |sum, worth| sum.max(worth) + sum.min(worth) / 8.0)
 }
 
-impl Archive<'_> {
-    pub fn search(&self, query: &Query) -> Result<Results> {
-        if terms(&query.text).is_empty() {
-            return Err(Error::question(
-                "the query is empty",
-                "give one or more words to look for",
-            ));
+pub fn search(archive: &Archive, query: &Query) -> Result<Results> {
+    let terms = terms(&query.text);
+    if terms.is_empty() {
+        return Err(Error::question("the query is empty", "give one or more words to look for"));
+    }
+    let phrase = fold(&query.text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let scores = Scores {
+        query,
+        terms: terms.iter().map(Finder::new).collect(),
+        phrase: (terms.len() > 1).then(|| Finder::new(&phrase)),
+        passages: 0,
+        frequencies: vec![0; terms.len()],
+        found: Vec::new(),
+        weights: Vec::new(),
+        lower_case: Vec::new(),
+    };
+    let (found, total) = archive.index.rank_passages(&query.filter, &scores)?;
+    let hit = |(passage, score): (Passage, f32)| {
+        let task = archive.index.task_of(&passage.session_id)?.unwrap_or_default();
+        Ok(Hit { passage, task, score: (score * 100.0).round() / 100.0 })
+    };
+    let matches = found.into_iter().map(hit).collect::<Result<_>>()?;
+    Ok(Results { query: query.text.clone(), matches, total })
+}
+
+/// A passage scores more for rare terms, for being short, and for holding the query as a phrase.
+#[derive(Clone)]
+struct Scores<'a> {
+    query: &'a Query,
+    terms: Vec<Finder<'a>>,
+    phrase: Option<Finder<'a>>,
+    /// How many passages were offered, and how many of them hold each term.
+    passages: u32,
+    frequencies: Vec<u32>,
+    /// Each match, with the part of its score that does not depend on how rare the terms are.
+    found: Vec<(PassageKey, f32)>,
+    /// For each match in turn, the weight of each term.
+    weights: Vec<f32>,
+    lower_case: Vec<u8>,
+}
+
+impl Ranking for Scores<'_> {
+    fn offer(&mut self, candidate: &Candidate) {
+        let Self { query, terms, weights, lower_case: text, .. } = self;
+        text.clear();
+        text.extend(candidate.folded.iter().map(u8::to_ascii_lowercase));
+        let start = weights.len();
+        weights.extend(terms.iter().map(|term| weight(text, term)));
+        self.passages += 1;
+        let counted = self.frequencies.iter_mut().zip(&weights[start..]);
+        counted.for_each(|(count, weight)| *count += u32::from(*weight > 0.0));
+        let matched = weights[start..].iter().filter(|weight| **weight > 0.0).count();
+        let is_match = if query.any_term { matched > 0 } else { matched == terms.len() };
+        if !is_match
+            || query.filter.file.as_ref().is_some_and(|file| is_about_others(candidate, file))
+        {
+            return weights.truncate(start);
         }
-        let mut ranked = self.rank(query)?;
-        let total = ranked.len();
-        let best_first = |a: &(f32, i64, i64), b: &(f32, i64, i64)| {
-            b.0.total_cmp(&a.0).then((b.1, b.2).cmp(&(a.1, a.2)))
-        };
-        if let Some(limit) = query.limit.filter(|limit| *limit < total) {
-            ranked.select_nth_unstable_by(limit, best_first);
-            ranked.truncate(limit);
-        }
-        ranked.sort_by(best_first);
-        let sql = "SELECT session, step_id, kind, at, body, (SELECT summary FROM sessions WHERE id = session ORDER BY source DESC)
-                   FROM passages WHERE rowid = ?";
-        let mut matches = Vec::new();
-        for (score, _, row) in ranked {
-            matches.extend(self.rows(sql, [row], |row| {
-                let passage = Passage {
-                    session_id: row.get(0)?,
-                    step_id: row.get(1)?,
-                    kind: row.get_ref(2)?.as_str()?.into(),
-                    at: Timestamp(row.get(3)?),
-                    ..Passage::default()
-                };
-                let summary = row
-                    .get_ref(5)?
-                    .as_str()
-                    .ok()
-                    .and_then(|json| serde_json::from_str::<Summary>(json).ok());
-                let task = summary.map(|summary| summary.task).unwrap_or_default();
-                Ok(Hit {
-                    passage: passage.with_body(row.get_ref(4)?.as_str()?),
-                    task,
-                    score: (score * 100.0).round() / 100.0,
-                })
-            })?);
-        }
-        Ok(Results { query: query.text.clone(), matches, total })
+        let brevity = 2.0 / (1.5 + 0.5 * text.len() as f32 / TYPICAL_LENGTH).sqrt();
+        let is_phrase = self.phrase.as_ref().is_some_and(|phrase| phrase.find(text).is_some());
+        self.found.push((candidate.key, if is_phrase { 2.0 * brevity } else { brevity }));
     }
 
-    /// The score, the time and the row of each passage that matches.
-    fn rank(&self, query: &Query) -> Result<Vec<(f32, i64, i64)>> {
-        let terms = terms(&query.text);
-        let finders: Vec<Finder> = terms.iter().map(Finder::new).collect();
-        let phrase = passage::fold(&query.text).split_whitespace().collect::<Vec<_>>().join(" ");
-        let phrase = Some(Finder::new(&phrase)).filter(|_| terms.len() > 1);
-        let file = query.file.as_deref().filter(|file| *file != ".");
-        let mut statement = self.index.prepare(&format!(
-            "SELECT coalesce(folded, body), rowid, at, step_id IS NOT NULL OR kind = 'undeclared', body FROM passages
-             WHERE (:since IS NULL OR at >= :since) AND (:kind IS NULL OR kind = :kind)
-             AND (:file IS NULL OR session IN ({SESSIONS_WITH_FILE}))"
-        ))?;
-        let mut rows = statement.query(named_params! { ":since": query.since.map(|since| since.0), ":kind": query.kind.as_ref().map(PassageKind::as_ref), ":file": file })?;
-        let (mut found, mut weights, mut folded) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut passages, mut frequencies) = (0u32, vec![0u32; terms.len()]);
-        while let Some(row) = rows.next()? {
-            let text = |column: usize| row.get_ref(column).and_then(|value| Ok(value.as_bytes()?));
-            folded.clear();
-            folded.extend(text(0)?.iter().map(u8::to_ascii_lowercase));
-            let start = weights.len();
-            weights.extend(finders.iter().map(|term| weight(&folded, term)));
-            passages += 1;
-            frequencies
-                .iter_mut()
-                .zip(&weights[start..])
-                .for_each(|(count, weight)| *count += u32::from(*weight > 0.0));
-            let matched = weights[start..].iter().filter(|weight| **weight > 0.0).count();
-            let is_match = if query.any_term { matched > 0 } else { matched == terms.len() };
-            if !is_match
-                || matches!(file, Some(file) if row.get(3)? && names_only_others(text(4)?, file))
-            {
-                weights.truncate(start);
-                continue;
-            }
-            let brevity = 2.0 / (1.5 + 0.5 * folded.len() as f32 / TYPICAL_LENGTH).sqrt();
-            let is_phrase = phrase.as_ref().is_some_and(|phrase| phrase.find(&folded).is_some());
-            found.push((if is_phrase { 2.0 * brevity } else { brevity }, row.get(2)?, row.get(1)?));
-        }
-        let rarities: Vec<f32> = frequencies
-            .iter()
-            .map(|count| (1.0 + passages as f32 / (1.0 + *count as f32)).ln())
-            .collect();
-        for (hit, weights) in found.iter_mut().zip(weights.chunks(terms.len())) {
-            hit.0 *=
+    fn finish(self) -> (Vec<(PassageKey, f32)>, usize) {
+        let (mut found, passages) = (self.found, self.passages as f32);
+        let rarity = |count: &u32| (1.0 + passages / (1.0 + *count as f32)).ln();
+        let rarities: Vec<f32> = self.frequencies.iter().map(rarity).collect();
+        for ((_, score), weights) in found.iter_mut().zip(self.weights.chunks(rarities.len())) {
+            *score *=
                 weights.iter().zip(&rarities).map(|(weight, rarity)| weight * rarity).sum::<f32>();
         }
-        Ok(found)
+        let total = found.len();
+        let best_first =
+            |a: &(PassageKey, f32), b: &(PassageKey, f32)| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0));
+        if let Some(limit) = self.query.limit.filter(|limit| *limit < total) {
+            found.select_nth_unstable_by(limit, best_first);
+            found.truncate(limit);
+        }
+        found.sort_by(best_first);
+        (found, total)
     }
 }
 
-/// A step that names no file may still be the decision behind one that does.
-fn names_only_others(body: &[u8], file: &str) -> bool {
-    let named = Passage::default().with_body(&String::from_utf8_lossy(body)).paths;
-    !named.is_empty() && !named.iter().any(|path| paths::below(file, path).is_some())
+/// Whether it names files, and `file` is not among them. A step that names none may still be the
+/// decision behind one that does.
+fn is_about_others(candidate: &Candidate, file: &RepoPath) -> bool {
+    let named =
+        if candidate.is_about_files && !file.is_root() { candidate.paths() } else { Vec::new() };
+    !named.is_empty() && !named.iter().any(|path| path.is_within(file))
 }

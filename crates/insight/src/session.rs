@@ -3,15 +3,19 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use index_vec::IndexVec;
 use serde::Serialize;
-use tracer_model::Timestamp;
 use tracer_model::kinds::State;
-use tracer_model::mark::{self, Mark};
+use tracer_model::mark::Mark;
 use tracer_model::trace::{Header, Step, Trace};
-use tracer_store::{Workspace, trace_file};
+use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
 use crate::path_set::PathSet;
+
+/// An open session that has been idle this long counts as abandoned.
+pub(crate) const IDLE_LIMIT: Duration = Duration::from_secs(6 * 3600);
 
 /// A file that could not be read, in whole or in part.
 #[derive(Clone, Debug, Serialize)]
@@ -25,101 +29,68 @@ pub struct Unreadable {
 pub struct Part {
     pub file: PathBuf,
     pub header: Header,
-    pub steps: Range<usize>,
+    pub steps: Range<StepIndex>,
 }
 
+/// How a step hangs in the session's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
     Root,
-    Parent(usize),
+    Parent(StepIndex),
     /// The parent that the step names does not exist.
     Orphan,
     /// The step is its own ancestor. The cycle is cut here, at its earliest step.
     Cycle,
 }
 
-/// Steps are known by their place in `steps`, because their ids can repeat.
+impl Link {
+    pub fn parent(self) -> Option<StepIndex> {
+        if let Self::Parent(parent) = self { Some(parent) } else { None }
+    }
+}
+
 #[derive(Debug)]
 pub struct Session {
-    pub id: String,
+    pub id: SessionId,
     /// Never empty.
     pub parts: Vec<Part>,
-    pub steps: Vec<Step>,
-    /// One for each step. Following parents always ends.
-    pub links: Vec<Link>,
+    pub steps: IndexVec<StepIndex, Step>,
+    /// Cycles are cut, so following parents always ends.
+    pub links: IndexVec<StepIndex, Link>,
     pub unreadable: Vec<Unreadable>,
     /// There is no trace, only a conversation that changed files.
     pub untraced: bool,
     pub marks: Vec<Mark>,
-    places: HashMap<String, usize>,
-    claims: PathSet<usize>,
+    by_id: HashMap<StepId, StepIndex>,
+    claims: PathSet<StepIndex>,
 }
 
 impl Session {
-    /// Fails only if none of the files can be read.
-    pub(crate) fn load(
-        workspace: &Workspace,
-        id: &str,
-        files: &[PathBuf],
-    ) -> tracer_store::Result<Option<Self>> {
-        let (mut traces, mut failures) = (Vec::new(), Vec::new());
-        for file in files {
-            match read_trace(workspace, file) {
-                Ok(trace) => traces.push((file.clone(), trace)),
-                Err(error) => failures.push((workspace.shown_path(file), error)),
-            }
-        }
-        if traces.is_empty() {
-            return failures.pop().map_or(Ok(None), |(_, error)| Err(error));
-        }
-        let unreadable = failures
-            .into_iter()
-            .map(|(file, error)| Unreadable { file, error: problem_of(&error) });
-        Ok(Some(
-            Self { unreadable: unreadable.collect(), ..Self::new(id, traces) }
-                .with_marks(workspace),
-        ))
-    }
-
-    pub(crate) fn new(id: &str, traces: Vec<(PathBuf, Trace)>) -> Self {
-        let (mut parts, mut steps, mut links) = (Vec::new(), Vec::new(), Vec::new());
+    /// `traces` must not be empty.
+    pub(crate) fn new(id: SessionId, traces: Vec<(PathBuf, Trace)>) -> Self {
+        let (mut parts, mut steps, mut links) = (Vec::new(), IndexVec::new(), IndexVec::new());
         for (file, trace) in traces {
-            let start = steps.len();
+            let start: StepIndex = steps.len_idx();
             links.extend(link(&trace.events, start));
             steps.extend(trace.events);
-            parts.push(Part { file, header: trace.session, steps: start..steps.len() });
+            parts.push(Part { file, header: trace.session, steps: start..steps.len_idx() });
         }
         cut_cycles(&mut links);
-        let numbered = || steps.iter().enumerate();
-        let places = numbered().map(|(place, step)| (step.step_id.clone(), place)).collect();
-        let claims = numbered()
-            .flat_map(|(place, step)| step.files_changed().map(move |path| (path, place)))
+        let by_id =
+            steps.iter_enumerated().map(|(index, step)| (step.step_id.clone(), index)).collect();
+        let claims = steps
+            .iter_enumerated()
+            .flat_map(|(index, step)| step.files_changed().map(move |path| (path, index)))
             .collect();
-        Self {
-            id: id.into(),
-            parts,
-            steps,
-            links,
-            unreadable: Vec::new(),
-            untraced: false,
-            marks: Vec::new(),
-            places,
-            claims,
-        }
+        let (unreadable, marks) = (Vec::new(), Vec::new());
+        Self { id, parts, steps, links, unreadable, untraced: false, marks, by_id, claims }
     }
 
-    pub(crate) fn with_marks(mut self, workspace: &Workspace) -> Self {
-        let Ok(id) = self.id.parse() else { return self };
-        let (history, problem) = workspace.store().mark_history(&id);
-        let file = || workspace.shown_path(&workspace.store().marks_file(&id));
-        self.unreadable.extend(problem.map(|error| Unreadable { file: file(), error }));
-        Self { marks: mark::standing(&history), ..self }
-    }
-
-    /// The marks on a step, on its parents, and on the whole session.
-    pub(crate) fn marks_on(&self, step: usize) -> Vec<Mark> {
+    /// The marks on the whole session, and those on `step` and its parents.
+    pub(crate) fn marks_on(&self, step: Option<StepIndex>) -> Vec<Mark> {
+        let chain = || step.into_iter().flat_map(|step| self.chain(step));
         let applies = |mark: &&Mark| {
-            mark.step_id.as_ref().is_none_or(|id| self.chain(step).any(|step| step.step_id == *id))
+            mark.step_id.as_ref().is_none_or(|id| chain().any(|step| step.step_id == *id))
         };
         self.marks.iter().filter(applies).cloned().collect()
     }
@@ -137,33 +108,34 @@ impl Session {
         self.state() == State::Open
     }
 
-    /// The header of the last trace file, which is the one that grows.
-    pub fn header(&self) -> &Header {
-        &self.part_of(usize::MAX).header
+    /// The last trace file, which is the one that grows.
+    pub fn last_part(&self) -> &Part {
+        &self.parts[self.parts.len() - 1]
     }
 
-    pub fn part_of(&self, step: usize) -> &Part {
-        let later = self.parts.partition_point(|part| part.steps.end <= step);
-        &self.parts[later.min(self.parts.len() - 1)]
+    pub fn header(&self) -> &Header {
+        &self.last_part().header
+    }
+
+    pub fn part_of(&self, step: StepIndex) -> &Part {
+        let earlier = self.parts.partition_point(|part| part.steps.end <= step);
+        self.parts.get(earlier).unwrap_or(self.last_part())
     }
 
     /// The last step with this id.
-    pub fn place_of(&self, step_id: &str) -> Option<usize> {
-        self.places.get(step_id).copied()
+    pub fn index_of(&self, id: &StepId) -> Option<StepIndex> {
+        self.by_id.get(id).copied()
     }
 
     /// The steps that list `path` as changed, in order.
-    pub(crate) fn claims_on(&self, path: &str) -> &[usize] {
+    pub(crate) fn claims_on(&self, path: &RepoPath) -> &[StepIndex] {
         self.claims.get(path)
     }
 
     /// A step, then its parents up to its root.
-    pub fn chain(&self, step: usize) -> impl Iterator<Item = &Step> {
-        let parent = |step: &usize| match self.links.get(*step)? {
-            Link::Parent(parent) => Some(*parent),
-            _ => None,
-        };
-        std::iter::successors(Some(step), parent).filter_map(|step| self.steps.get(step))
+    pub fn chain(&self, step: StepIndex) -> impl Iterator<Item = &Step> {
+        std::iter::successors(Some(step), |step| self.links.get(*step)?.parent())
+            .filter_map(|step| self.steps.get(step))
     }
 
     pub(crate) fn last_declared(&self) -> Option<Timestamp> {
@@ -171,54 +143,27 @@ impl Session {
     }
 }
 
-/// The Python original stored paths as the agent spelt them.
-pub(crate) fn read_trace(
-    workspace: &Workspace,
-    file: &std::path::Path,
-) -> tracer_store::Result<Trace> {
-    let mut trace = trace_file::read(file)?;
-    if trace.format.is_none() {
-        let in_steps = trace.events.iter_mut().flat_map(Step::files_mut);
-        in_steps
-            .chain(&mut trace.session.repo_snapshot)
-            .for_each(|path| *path = workspace.stored_path(path));
-    }
-    Ok(trace)
-}
-
-/// What is wrong with a file, without its name.
-pub(crate) fn problem_of(error: &tracer_store::Error) -> String {
-    use tracer_store::Error;
-    match error {
-        Error::Damaged { problem, .. } => format!("not a readable trace: {problem}"),
-        Error::NewerFormat { found, .. } => {
-            format!("format {found} is newer than this tracer knows; upgrade tracer")
-        }
-        Error::Io { cause, .. } => cause.to_string(),
-        Error::Limit(exceeded) => format!("past the limit of {}", exceeded.limit),
-        other => other.to_string(),
-    }
-}
-
 /// Where an id repeats, a parent is the nearest earlier step that has it.
-fn link(steps: &[Step], offset: usize) -> Vec<Link> {
-    let mut places: HashMap<&str, usize> =
-        steps.iter().enumerate().rev().map(|(place, step)| (&*step.step_id, place)).collect();
-    let links = steps.iter().enumerate().map(|(place, step)| {
-        let link = match step.parent_step_id.as_deref().map(|parent| places.get(parent)) {
+fn link(steps: &[Step], first: StepIndex) -> Vec<Link> {
+    let indexed = || steps.iter().enumerate().map(|(number, step)| (step, first + number));
+    let mut by_id: HashMap<&StepId, StepIndex> =
+        indexed().rev().map(|(step, index)| (&step.step_id, index)).collect();
+    let links = indexed().map(|(step, index)| {
+        let link = match step.parent_step_id.as_ref().map(|parent| by_id.get(parent)) {
             None => Link::Root,
             Some(None) => Link::Orphan,
-            Some(Some(parent)) => Link::Parent(offset + parent),
+            Some(Some(parent)) => Link::Parent(*parent),
         };
-        places.insert(&step.step_id, place);
+        by_id.insert(&step.step_id, index);
         link
     });
     links.collect()
 }
 
-fn cut_cycles(links: &mut [Link]) {
-    let mut reached_from = vec![None; links.len()];
-    for start in 0..links.len() {
+/// Walks up from each step. A walk that meets itself has found a cycle.
+fn cut_cycles(links: &mut IndexVec<StepIndex, Link>) {
+    let mut reached_from: IndexVec<StepIndex, _> = links.iter().map(|_| None).collect();
+    for start in links.indices() {
         let mut path = Vec::new();
         let mut next = Link::Parent(start);
         while let Link::Parent(step) = next {

@@ -1,16 +1,17 @@
 //! Questions across sessions. Every figure comes with the count that it rests on.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
-use tracer_model::Timestamp;
 use tracer_model::mark::Mark;
 use tracer_model::trace::Touch;
+use tracer_model::{RepoPath, SessionId, Timestamp};
 
 use crate::archive::Archive;
-use crate::audit::Audit;
-use crate::error::{Error, Result};
+use crate::audit::{Audit, FindingKind};
+use crate::error::Result;
+use crate::survey;
 use crate::timeline::Timeline;
 
 const TOP: usize = 10;
@@ -21,13 +22,13 @@ pub const ENOUGH_SESSIONS: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub struct FileCount {
-    pub path: String,
+    pub path: RepoPath,
     pub sessions: usize,
 }
 
 #[derive(Debug, Serialize)]
 pub struct PairCount {
-    pub paths: [String; 2],
+    pub paths: [RepoPath; 2],
     pub sessions: usize,
 }
 
@@ -45,9 +46,9 @@ pub struct Group {
     pub with_cost: usize,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct KindCount {
-    pub kind: &'static str,
+    pub kind: FindingKind,
     pub findings: usize,
     /// The marked and the unmarked sessions that have at least one.
     pub marked: usize,
@@ -56,7 +57,7 @@ pub struct KindCount {
 
 #[derive(Debug, Serialize)]
 pub struct SessionMark {
-    pub session_id: String,
+    pub session_id: SessionId,
     #[serde(flatten)]
     pub mark: Mark,
 }
@@ -82,7 +83,7 @@ pub struct Stats {
 #[derive(Default)]
 struct Tally {
     stats: Stats,
-    numbers: HashMap<String, usize>,
+    numbers: HashMap<RepoPath, usize>,
     /// For each file, the sessions that changed it, and for each session its files, by number.
     sessions_of: Vec<Vec<u32>>,
     files_of: Vec<Vec<u32>>,
@@ -91,15 +92,14 @@ struct Tally {
     kinds: BTreeMap<&'static str, KindCount>,
 }
 
-impl Archive<'_> {
-    pub fn stats(&self, since: Option<Timestamp>) -> Result<Stats> {
-        let mut tally = Tally::default();
-        self.survey::<Error>(&self.started_since(since)?, |timeline, audit| {
-            tally.add(timeline, audit);
-            Ok(())
-        })?;
-        Ok(tally.finish())
+pub fn stats(archive: &Archive, since: Option<Timestamp>) -> Result<Stats> {
+    let mut tally = Tally::default();
+    let ids = archive.index.started_since(since.unwrap_or(Timestamp::EARLIEST))?;
+    for audited in survey::audited(archive, ids) {
+        let (timeline, audit) = audited?;
+        tally.add(&timeline, &audit);
     }
+    Ok(tally.finish())
 }
 
 fn monday(at: Timestamp) -> String {
@@ -126,7 +126,7 @@ impl Tally {
             if !history.undeclared.is_empty()
                 || history.declared.keys().any(|touch| *touch != Touch::Read)
             {
-                let number = *self.numbers.entry(path.into()).or_insert(self.sessions_of.len());
+                let number = *self.numbers.entry(path.clone()).or_insert(self.sessions_of.len());
                 self.sessions_of.resize_with(self.numbers.len(), Vec::new);
                 self.sessions_of[number].push(self.files_of.len() as u32);
                 files.push(number as u32);
@@ -155,12 +155,14 @@ impl Tally {
             }
         }
 
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         for finding in &audit.findings {
-            let count = self
-                .kinds
-                .entry(finding.kind)
-                .or_insert(KindCount { kind: finding.kind, ..KindCount::default() });
+            let count = self.kinds.entry(finding.kind.into()).or_insert(KindCount {
+                kind: finding.kind,
+                findings: 0,
+                marked: 0,
+                unmarked: 0,
+            });
             count.findings += 1;
             *if is_marked { &mut count.marked } else { &mut count.unmarked } +=
                 usize::from(seen.insert(finding.kind));

@@ -1,6 +1,7 @@
 //! What a file's name says about its contents.
 
 use crate::paths;
+use crate::repo_path::RepoPath;
 
 const SECRET_NAMES: &str = ".npmrc .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .git-credentials .dockercfg \
                             .dockerconfigjson .dev.vars .s3cfg .boto .terraformrc .vault-token .vault_pass kubeconfig";
@@ -27,15 +28,16 @@ fn is_among(words: &str, word: &str) -> bool {
 
 /// Whether a file is of a kind that holds secrets. Its text is never shown, and it gets no
 /// fingerprints, because a short line can be guessed from one.
-pub fn holds_secrets(stored_path: &str) -> bool {
-    let path = stored_path.to_lowercase();
+pub fn holds_secrets(path: &RepoPath) -> bool {
+    let path = path.to_lowercase();
     let name = paths::file_name(&path);
     let original = without_copy_extensions(name);
     let mut parts = original.trim_start_matches('.').split('.');
     let stem = parts.next().unwrap_or_default();
     let last = parts.clone().next_back();
     let is_data = last.is_none_or(|last| is_among(DATA_EXTENSIONS, last));
-    let is_code_or_prose = is_code(original) || last.is_some_and(|last| is_among("md rst", last));
+    let is_code_or_prose =
+        is_code(&original.into()) || last.is_some_and(|last| is_among("md rst", last));
     let is_named_secret = SECRET_WORDS.split_whitespace().any(|word| original.contains(word))
         || is_among(SECRET_STEMS, stem)
         || path.split('/').rev().skip(1).any(|folder| is_among(SECRET_FOLDERS, folder));
@@ -59,7 +61,7 @@ fn without_copy_extensions(name: &str) -> &str {
 }
 
 /// Whether a package manager writes this file.
-pub fn is_lock_file(stored_path: &str) -> bool {
+pub fn is_lock_file(path: &RepoPath) -> bool {
     const LOCK_FILES: &[&str] = &[
         "package-lock.json",
         "npm-shrinkwrap.json",
@@ -71,14 +73,13 @@ pub fn is_lock_file(stored_path: &str) -> bool {
         ".terraform.lock.hcl",
     ];
     const LOCK_ENDINGS: &[&str] = &["lock", "lockb", "lockfile"];
-    LOCK_FILES.contains(&paths::file_name(stored_path))
-        || LOCK_ENDINGS.contains(&&*paths::extension(stored_path))
+    LOCK_FILES.contains(&path.file_name()) || LOCK_ENDINGS.contains(&&*path.extension())
 }
 
-pub fn is_code(stored_path: &str) -> bool {
+pub fn is_code(path: &RepoPath) -> bool {
     const ENDINGS: &str = "rs py pyi js jsx mjs cjs ts tsx mts cts go java kt kts scala rb php c h cc cpp cxx hpp cs fs \
                            swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim vue svelte sol";
-    is_among(ENDINGS, &paths::extension(stored_path))
+    is_among(ENDINGS, &path.extension())
 }
 
 #[cfg(test)]
@@ -92,13 +93,15 @@ mod tests {
                       prod.env.bak server.key.old tls.pem~ .netrc.orig .npmrc~ id_rsa.bak client_secret_1.json \
                       aws_credentials secrets.yaml.2026-05-09 deploy/secrets/db.yaml .kube/config passwords.txt \
                       token.json serviceAccountKey.json credentials.tfrc.json secrets.local.yml .secrets";
-        secret.split_whitespace().for_each(|path| assert!(holds_secrets(path), "{path}"));
+        secret.split_whitespace().for_each(|path| assert!(holds_secrets(&path.into()), "{path}"));
     }
 
     #[test]
     fn code_and_prose_about_secrets_are_not() {
         let ordinary = "secrets.py src/credentials.rs vite.env.d.ts cache.key.ts docs/secrets.md secrets/manager.go \
                         main.tf keyboard.json tokens.json mail/reset_password.txt environment.yml Makefile key";
-        ordinary.split_whitespace().for_each(|path| assert!(!holds_secrets(path), "{path}"));
+        ordinary
+            .split_whitespace()
+            .for_each(|path| assert!(!holds_secrets(&path.into()), "{path}"));
     }
 }

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::id::StepId;
 use crate::timestamp::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Mark {
     pub at: Timestamp,
     /// `None` for the whole session.
-    pub step_id: Option<String>,
+    pub step_id: Option<StepId>,
     /// `None` takes the mark back.
     pub note: Option<String>,
 }

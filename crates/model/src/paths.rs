@@ -78,11 +78,6 @@ pub fn is_absolute(tidy_path: &str) -> bool {
     tidy_path.starts_with('/') || has_drive(tidy_path)
 }
 
-/// Whether a stored path names something in the work tree.
-pub fn is_inside(tidy_path: &str) -> bool {
-    !is_absolute(tidy_path) && tidy_path.split('/').next() != Some("..")
-}
-
 /// `path` relative to `root`, if it lies at or below it. Both must be tidy.
 pub fn below<'a>(root: &str, path: &'a str) -> Option<&'a str> {
     let root = root.trim_end_matches('/');
@@ -105,11 +100,6 @@ pub fn may_be_alias(platform: Platform, tidy_path: &str) -> bool {
 
 pub fn file_name(tidy_path: &str) -> &str {
     tidy_path.rsplit('/').next().unwrap_or(tidy_path)
-}
-
-/// The lower-case text after the last dot of the file's name.
-pub fn extension(tidy_path: &str) -> String {
-    file_name(tidy_path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
 }
 
 #[cfg(test)]
@@ -174,6 +164,5 @@ mod tests {
     fn a_sibling_with_the_same_start_is_outside() {
         assert_eq!(below("/w/app", "/w/app2/a.rs"), None);
         assert_eq!(below("/w/app", "/w/APP/a.rs"), None);
-        assert!(!is_inside("../a") && !is_inside("c:/a") && is_inside("..a"));
     }
 }

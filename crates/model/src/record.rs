@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::fingerprint::Image;
-use crate::id::SessionId;
+use crate::id::{SessionId, StepId};
+use crate::repo_path::RepoPath;
 use crate::timestamp::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +25,12 @@ pub struct Record {
     pub action: Action,
 }
 
+impl Record {
+    pub fn new(at: Timestamp, action: Action) -> Self {
+        Self { v: 1, at, sorts_at: None, id: String::new(), subagent: false, action }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action {
@@ -37,11 +44,11 @@ pub enum Action {
         model: Option<String>,
     },
     Read {
-        path: String,
+        path: RepoPath,
     },
     Edit(Edit),
     Delete {
-        path: String,
+        path: RepoPath,
     },
     /// `ok` is null where the editor did not say how the command ended.
     Shell {
@@ -85,13 +92,13 @@ pub enum Action {
 #[serde(tag = "call", rename_all = "snake_case")]
 pub enum Marker {
     Start,
-    Append { step: String },
+    Append { step: StepId },
     End,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
-    pub path: String,
+    pub path: RepoPath,
     /// The file was missing or empty before.
     #[serde(default, skip_serializing_if = "is_false")]
     pub created: bool,
@@ -134,7 +141,7 @@ pub struct TranscriptPlace {
 }
 
 impl Action {
-    pub fn changed_path(&self) -> Option<&str> {
+    pub fn changed_path(&self) -> Option<&RepoPath> {
         match self {
             Self::Edit(Edit { path, .. }) | Self::Delete { path } => Some(path),
             _ => None,

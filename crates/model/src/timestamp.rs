@@ -9,6 +9,8 @@ use time::{OffsetDateTime, UtcOffset};
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
+    pub const EARLIEST: Self = Self(i64::MIN);
+
     pub fn now() -> Self {
         SystemTime::now().into()
     }

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_with::{DefaultOnError, DefaultOnNull, DeserializeAs, Same};
 
+use crate::id::{SessionId, StepId};
 use crate::kinds::{Outcome, State, StepType};
 use crate::lenient::{AnyText, OptionalText, TextList};
+use crate::repo_path::RepoPath;
 use crate::timestamp::Timestamp;
 use crate::usage::Stats;
 
@@ -30,7 +32,7 @@ pub struct Trace {
 pub struct Header {
     /// Eight hex digits.
     #[serde(deserialize_with = "AnyText::deserialize_as")]
-    pub session_id: String,
+    pub session_id: SessionId,
     /// The first five words of the task, as in the file's name.
     #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub slug: String,
@@ -51,7 +53,7 @@ pub struct Header {
     pub outcome: Option<Outcome>,
     /// The `files_in_scope` given at the start.
     #[serde(deserialize_with = "TextList::deserialize_as")]
-    pub repo_snapshot: Vec<String>,
+    pub repo_snapshot: Vec<RepoPath>,
     #[serde(deserialize_with = "DefaultOnNull::<Same>::deserialize_as")]
     pub cursor_stats: Stats,
     /// What was checked out at the start.
@@ -84,10 +86,10 @@ pub struct GitStart {
 pub struct Step {
     /// `step_001` to `step_999`, then `step_1000` and on.
     #[serde(deserialize_with = "AnyText::deserialize_as")]
-    pub step_id: String,
+    pub step_id: StepId,
     /// The step that this one follows from; null for a root.
     #[serde(deserialize_with = "OptionalText::deserialize_as")]
-    pub parent_step_id: Option<String>,
+    pub parent_step_id: Option<StepId>,
     /// `decision`, `file_read`, `file_modify`, `file_create`, `file_delete`, `tool_call`,
     /// `checkpoint`, or whatever else the agent sent.
     #[serde(rename = "type", deserialize_with = "AnyText::deserialize_as")]
@@ -99,13 +101,13 @@ pub struct Step {
     #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub reason: String,
     #[serde(deserialize_with = "TextList::deserialize_as")]
-    pub files_read: Vec<String>,
+    pub files_read: Vec<RepoPath>,
     #[serde(deserialize_with = "TextList::deserialize_as")]
-    pub files_modified: Vec<String>,
+    pub files_modified: Vec<RepoPath>,
     #[serde(deserialize_with = "TextList::deserialize_as")]
-    pub files_created: Vec<String>,
+    pub files_created: Vec<RepoPath>,
     #[serde(deserialize_with = "TextList::deserialize_as")]
-    pub files_deleted: Vec<String>,
+    pub files_deleted: Vec<RepoPath>,
     #[serde(deserialize_with = "AnyText::deserialize_as")]
     pub notes: String,
     /// Written by the Python original when the model changed within a session.
@@ -140,7 +142,7 @@ impl Touch {
 }
 
 impl Step {
-    pub fn file_lists(&self) -> [(Touch, &[String]); 4] {
+    pub fn file_lists(&self) -> [(Touch, &[RepoPath]); 4] {
         [
             (Touch::Read, &self.files_read),
             (Touch::Modified, &self.files_modified),
@@ -149,12 +151,12 @@ impl Step {
         ]
     }
 
-    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut String> {
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut RepoPath> {
         let changed = [&mut self.files_modified, &mut self.files_created, &mut self.files_deleted];
         self.files_read.iter_mut().chain(changed.into_iter().flatten())
     }
 
-    pub fn files_changed(&self) -> impl Iterator<Item = &String> {
+    pub fn files_changed(&self) -> impl Iterator<Item = &RepoPath> {
         self.files_modified.iter().chain(&self.files_created).chain(&self.files_deleted)
     }
 

@@ -57,7 +57,7 @@ pub(crate) fn is_shown(action: &Action, options: Options) -> bool {
 
 fn reads(run: &[&Observed], options: Options) -> String {
     let mut seen = std::collections::HashSet::new();
-    let paths: Vec<&str> = run
+    let paths: Vec<_> = run
         .iter()
         .filter_map(|read| Some(read.touch()?.1))
         .filter(|path| seen.insert(*path))

@@ -16,7 +16,7 @@ pub(crate) fn severity(finding: &Finding) -> (Style, &'static str) {
 
 pub(crate) fn finding(page: &mut Page, finding: &Finding) {
     let (style, name) = severity(finding);
-    page.line(&[(style, &format!("{name:<9}")), (BOLD, finding.kind)]);
+    page.line(&[(style, &format!("{name:<9}")), (BOLD, finding.kind.into())]);
     page.field("", "         ", &[(PLAIN, &finding.message)]);
 }
 

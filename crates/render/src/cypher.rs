@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use tracer_insight::audit::{Audit, Finding};
 use tracer_insight::{Link, Timeline};
-use tracer_model::Timestamp;
 use tracer_model::trace::Touch;
+use tracer_model::{RepoPath, StepIndex, Timestamp};
 
 use crate::escape::is_unsafe;
 
@@ -126,17 +126,17 @@ impl<W: Write> Script<W> {
         let (session, header, repository) =
             (&timeline.session, timeline.session.header(), self.repository.clone());
         let key = format!("{repository}#{}", session.id);
-        // By place, because step ids can repeat.
-        let step_key = |place: usize| format!("{key}/{place}");
+        // By index, because step ids can repeat.
+        let step_key = |index: StepIndex| format!("{key}/{index}");
         let time = |at: Option<Timestamp>| at.map(Timestamp::to_seconds);
         let finding_keys: Vec<String> =
-            (0..audit.findings.len()).map(|place| format!("{key}/finding/{place}")).collect();
+            (0..audit.findings.len()).map(|index| format!("{key}/finding/{index}")).collect();
         let mark_keys: Vec<String> = session
             .marks
             .iter()
             .map(|mark| format!("{key}/mark/{}", mark.step_id.as_deref().unwrap_or_default()))
             .collect();
-        let undeclared: BTreeSet<(Touch, &str)> = timeline
+        let undeclared: BTreeSet<(Touch, &RepoPath)> = timeline
             .actions
             .iter()
             .filter(|action| action.is_undeclared())
@@ -169,12 +169,12 @@ impl<W: Write> Script<W> {
                 still_undeclared
             ]),
         );
-        for (place, step) in session.steps.iter().enumerate() {
+        for (index, step) in session.steps.iter_enumerated() {
             self.row(
                 Table::Steps,
                 json!([
                     key,
-                    step_key(place),
+                    step_key(index),
                     step.step_id,
                     step.kind,
                     step.reason,
@@ -184,7 +184,7 @@ impl<W: Write> Script<W> {
             );
             self.flush(BATCH_BYTES)?;
         }
-        let seen: HashSet<(usize, bool, &str)> = (timeline.actions.iter())
+        let seen: HashSet<(StepIndex, bool, &RepoPath)> = (timeline.actions.iter())
             .filter_map(|action| {
                 action
                     .step
@@ -192,21 +192,21 @@ impl<W: Write> Script<W> {
                     .map(|(step, (touch, path))| (step, touch == Touch::Read, path))
             })
             .collect();
-        for (place, step) in session.steps.iter().enumerate() {
-            if let Link::Parent(parent) = session.links[place] {
-                self.row(Table::Causes, json!([step_key(parent), step_key(place)]));
+        for (index, step) in session.steps.iter_enumerated() {
+            if let Link::Parent(parent) = session.links[index] {
+                self.row(Table::Causes, json!([step_key(parent), step_key(index)]));
             }
             for (touch, path) in step
                 .file_lists()
                 .into_iter()
                 .flat_map(|(touch, paths)| paths.iter().map(move |path| (touch, path)))
             {
-                let evidence = if seen.contains(&(place, touch == Touch::Read, path)) {
+                let evidence = if seen.contains(&(index, touch == Touch::Read, path)) {
                     "observed"
                 } else {
                     "declared"
                 };
-                self.row(Table::Touches, json!([step_key(place), path, touch.label(), evidence]));
+                self.row(Table::Touches, json!([step_key(index), path, touch.label(), evidence]));
                 self.flush(BATCH_BYTES)?;
             }
         }
@@ -221,7 +221,7 @@ impl<W: Write> Script<W> {
             );
         }
         for (mark, own_key) in session.marks.iter().zip(&mark_keys) {
-            let step = mark.step_id.as_ref().and_then(|id| session.place_of(id)).map(step_key);
+            let step = mark.step_id.as_ref().and_then(|id| session.index_of(id)).map(step_key);
             self.row(
                 Table::Marks,
                 json!([key, own_key, mark.note, mark.step_id, time(Some(mark.at)), step]),

@@ -1,6 +1,7 @@
 //! What happened to each file of a session, and in which steps.
 
 use tracer_insight::Timeline;
+use tracer_model::StepIndex;
 use tracer_model::trace::Touch;
 
 use crate::page::{CYAN, DIM, PLAIN, Page, RED};
@@ -15,13 +16,13 @@ pub(crate) fn write(page: &mut Page, timeline: &Timeline) {
     if files.is_empty() {
         page.line(&[(DIM, "The session touched no file.")]);
     }
-    let name = |step: &usize| match session.parts.iter().position(|part| part.steps.contains(step))
-    {
-        Some(part) if session.parts.len() > 1 => {
-            format!("{} (trace {})", session.steps[*step].step_id, part + 1)
-        }
-        _ => session.steps[*step].step_id.clone(),
-    };
+    let name =
+        |step: &StepIndex| match session.parts.iter().position(|part| part.steps.contains(step)) {
+            Some(part) if session.parts.len() > 1 => {
+                format!("{} (trace {})", session.steps[*step].step_id, part + 1)
+            }
+            _ => session.steps[*step].step_id.to_string(),
+        };
     for (path, history) in files {
         page.line(&[(CYAN, path)]);
         for (touch, steps) in &history.declared {

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use tracer_insight::{Link, Observed, Timeline};
+use tracer_model::StepIndex;
 use tracer_model::kinds::State;
 use tracer_model::record::Action;
 
@@ -39,7 +40,7 @@ impl Follower {
             .collect();
         let is_marker = |action: &Observed| matches!(action.record.action, Action::Trace { .. });
         for run in fresh.chunk_by(|_, next| !is_marker(next)) {
-            self.steps_until(page, timeline, run[0].after.map_or(0, |step| step + 1));
+            self.steps_until(page, timeline, run[0].after.map_or(0, |step| step.index() + 1));
             actions::write(
                 page,
                 MARGIN,
@@ -51,7 +52,7 @@ impl Follower {
         let state = session.state();
         if state != State::Open {
             page.line(&[(BOLD, "The session ended: "), (state_style(&state), state.as_ref())]);
-            let undeclared: Vec<&str> = timeline.undeclared_files().into_iter().collect();
+            let undeclared: Vec<_> = timeline.undeclared_files().into_iter().collect();
             if !undeclared.is_empty() {
                 page.line(&[(RED, "[UNDECLARED] "), (PLAIN, &listed(&undeclared, usize::MAX))]);
             }
@@ -60,7 +61,7 @@ impl Follower {
 
     fn steps_until(&mut self, page: &mut Page, timeline: &Timeline, end: usize) {
         let session = &timeline.session;
-        for step in self.steps..end {
+        for step in (self.steps..end).map(StepIndex::new) {
             session::step(
                 page,
                 session,

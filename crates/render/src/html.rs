@@ -12,7 +12,7 @@ use tracer_model::stable_hash;
 use crate::json::session;
 
 pub const STYLE: &str = concat!(include_str!("viewer/base.css"), include_str!("viewer/views.css"));
-/// Joined here, so that there is no build step and an exported page needs no other file.
+/// Conversation here, so that there is no build step and an exported page needs no other file.
 pub const SCRIPT: &str = concat!(
     "\"use strict\";\n",
     include_str!("viewer/dom.js"),

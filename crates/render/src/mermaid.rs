@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use index_vec::IndexVec;
 use tracer_insight::{Link, Session, Timeline};
+use tracer_model::StepIndex;
 use tracer_model::kinds::StepType;
 use tracer_model::text::{count, excerpt};
 use tracer_model::trace::Step;
@@ -33,9 +35,9 @@ pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
     let mut text = format!("flowchart TD\n    session({title})\n");
     let ids = node_ids(session);
     let (mut shown, mut edge_bytes) = (0, 0);
-    for (place, step) in session.steps.iter().enumerate() {
-        let line = node(&ids[place], step, session.links[place]);
-        edge_bytes += 2 * ids[place].len() + 16;
+    for (index, step) in session.steps.iter_enumerated() {
+        let line = node(&ids[index], step, session.links[index]);
+        edge_bytes += 2 * ids[index].len() + 16;
         let is_full = match max_steps {
             None => shown == MAX_STEPS || text.len() + line.len() + edge_bytes > MAX_BYTES,
             Some(max) => max > 0 && shown == max,
@@ -46,8 +48,8 @@ pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
         text.push_str(&line);
         shown += 1;
     }
-    for (place, id) in ids.iter().enumerate().take(shown) {
-        let _ = match session.links[place] {
+    for (index, id) in ids.iter_enumerated().take(shown) {
+        let _ = match session.links[index] {
             Link::Root => writeln!(text, "    session --> {id}"),
             Link::Parent(parent) if parent < shown => {
                 writeln!(text, "    {} --> {id}", ids[parent])
@@ -55,7 +57,7 @@ pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
             _ => writeln!(text, "    session -.-> {id}"),
         };
     }
-    let undeclared: Vec<&str> = timeline.undeclared_files().into_iter().collect();
+    let undeclared: Vec<_> = timeline.undeclared_files().into_iter().collect();
     if !undeclared.is_empty() {
         let _ = writeln!(
             text,
@@ -72,18 +74,17 @@ pub fn diagram(timeline: &Timeline, max_steps: Option<usize>) -> Diagram {
 }
 
 /// A step's own id where that is plain and not yet taken.
-fn node_ids(session: &Session) -> Vec<String> {
+fn node_ids(session: &Session) -> IndexVec<StepIndex, String> {
     let mut taken = HashSet::new();
-    let id = |(place, step): (usize, &Step)| {
-        let is_plain = tracer_model::step_number(&step.step_id)
-            .is_some_and(|number| tracer_model::step_id(number) == step.step_id);
+    let id = |(index, step): (StepIndex, &Step)| {
+        let is_plain = step.step_id.respelt().as_ref() == Some(&step.step_id);
         if is_plain && taken.insert(step.step_id.clone()) {
-            step.step_id.clone()
+            step.step_id.to_string()
         } else {
-            format!("node_{place}")
+            format!("node_{index}")
         }
     };
-    session.steps.iter().enumerate().map(id).collect()
+    session.steps.iter_enumerated().map(id).collect()
 }
 
 fn node(id: &str, step: &Step, link: Link) -> String {

@@ -31,7 +31,7 @@ pub fn write(page: &mut Page, timeline: &Timeline, options: Options) {
     // Slot 0 is for what happened before any step.
     let mut under: Vec<Vec<&Observed>> = vec![Vec::new(); session.steps.len() + 1];
     for action in &timeline.actions {
-        under[action.step.or(action.after).map_or(0, |step| step + 1)].push(action);
+        under[action.step.or(action.after).map_or(0, |step| step.index() + 1)].push(action);
     }
     let seen = actions::Options { verbose: options.verbose, marks_undeclared: true };
     for (number, part) in session.parts.iter().enumerate() {
@@ -40,7 +40,7 @@ pub fn write(page: &mut Page, timeline: &Timeline, options: Options) {
         }
         header(page, session, part, options.verbose);
         page.line(&[(BOLD, "Session "), (BOLD, &session.id)]);
-        let rows = tree::rows(&session.links, part, page.width);
+        let rows = tree::rows(session, part, page.width);
         if number + 1 == session.parts.len() {
             actions::write(page, if rows.is_empty() { "    " } else { "│   " }, &under[0], seen);
         }
@@ -49,7 +49,7 @@ pub fn write(page: &mut Page, timeline: &Timeline, options: Options) {
         }
         for row in rows {
             step(page, session, &row, options.verbose);
-            actions::write(page, &row.body, &under[row.step + 1], seen);
+            actions::write(page, &row.body, &under[row.step.index() + 1], seen);
         }
     }
     if !timeline.is_observed() {
@@ -98,7 +98,10 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
     let fields = [
         ("adr:    ", header.adr_id.clone().unwrap_or_default()),
         ("date:   ", place.join(", ")),
-        ("scope:  ", if verbose { header.repo_snapshot.join(", ") } else { String::new() }),
+        (
+            "scope:  ",
+            if verbose { listed(&header.repo_snapshot, usize::MAX) } else { String::new() },
+        ),
         ("usage:  ", usage(&header.cursor_stats)),
     ];
     for (label, text) in fields.iter().filter(|(_, text)| !text.is_empty()) {
@@ -178,7 +181,7 @@ pub(crate) fn step(page: &mut Page, session: &Session, row: &tree::Row, verbose:
         ],
     );
     let is_on_it = |mark: &&Mark| {
-        mark.step_id.as_ref().is_some_and(|id| session.place_of(id) == Some(row.step))
+        mark.step_id.as_ref().is_some_and(|id| session.index_of(id) == Some(row.step))
     };
     marks::write(page, margin, session.marks.iter().filter(is_on_it));
     page.field(margin, "reason: ", &[(PLAIN, &shortened(&step.reason, verbose))]);

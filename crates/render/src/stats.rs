@@ -59,7 +59,11 @@ pub fn write(page: &mut Page, stats: &Stats) {
     chart(
         page,
         "Files changed by the most sessions",
-        stats.files.iter().map(|file| (file.sessions, file.path.clone(), String::new())).collect(),
+        stats
+            .files
+            .iter()
+            .map(|file| (file.sessions, file.path.to_string(), String::new()))
+            .collect(),
     );
     chart(
         page,
@@ -67,7 +71,9 @@ pub fn write(page: &mut Page, stats: &Stats) {
         stats
             .changed_together
             .iter()
-            .map(|pair| (pair.sessions, pair.paths.join(" + "), String::new()))
+            .map(|pair| {
+                (pair.sessions, format!("{} + {}", pair.paths[0], pair.paths[1]), String::new())
+            })
             .collect(),
     );
     chart(page, "Sessions by model", stats.by_model.iter().map(group).collect());
@@ -85,7 +91,7 @@ pub fn write(page: &mut Page, stats: &Stats) {
     let kinds = stats.findings.iter().map(|kind| {
         (
             kind.findings,
-            kind.kind.into(),
+            <&str>::from(kind.kind).into(),
             format!(
                 ": in {} marked sessions, {} unmarked",
                 share(kind.marked, stats.marked),

@@ -1,21 +1,22 @@
 //! Lays a session's steps out as a tree. Nothing here recurses: a chain can be 20,000 steps deep.
 
-use tracer_insight::{Link, Part};
+use tracer_insight::{Link, Part, Session};
+use tracer_model::StepIndex;
 
 /// A nested tree must leave this many columns for text.
 const TEXT_COLUMNS: usize = 44;
 const NESTING: usize = 4;
 
 /// A step, with the margin of its first line and that of the lines below it.
-pub(crate) struct Row {
-    pub step: usize,
+pub(crate) struct Row<Step = StepIndex> {
+    pub step: Step,
     pub head: String,
     pub body: String,
 }
 
 struct Forest {
     roots: Vec<usize>,
-    /// By a step's place within the part, as are the rest.
+    /// By a step's position within the part, as are the rest.
     children: Vec<Vec<usize>>,
     /// Each step with all that follow from it.
     sizes: Vec<usize>,
@@ -23,20 +24,22 @@ struct Forest {
 }
 
 /// Every step of the part, once.
-pub(crate) fn rows(links: &[Link], part: &Part, width: usize) -> Vec<Row> {
-    let forest = Forest::new(&links[part.steps.clone()], part.steps.start);
+pub(crate) fn rows(session: &Session, part: &Part, width: usize) -> Vec<Row> {
+    let first = part.steps.start;
+    let forest = Forest::new(&session.links[part.steps.clone()].raw, first);
     let fits = (forest.depth + 1) * NESTING + TEXT_COLUMNS <= width.max(60);
-    let mut rows = if fits { forest.nested() } else { forest.compact() };
-    rows.iter_mut().for_each(|row| row.step += part.steps.start);
-    rows
+    let rows = if fits { forest.nested() } else { forest.compact() };
+    rows.into_iter()
+        .map(|Row { step, head, body }| Row { step: first + step, head, body })
+        .collect()
 }
 
 impl Forest {
-    fn new(links: &[Link], offset: usize) -> Self {
+    fn new(links: &[Link], first: StepIndex) -> Self {
         let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); links.len()]);
         for (step, link) in links.iter().enumerate() {
             match link {
-                Link::Parent(parent) => children[parent - offset].push(step),
+                Link::Parent(parent) => children[(*parent - first).index()].push(step),
                 _ => roots.push(step),
             }
         }
@@ -53,8 +56,8 @@ impl Forest {
         Self { roots, children, sizes, depth: by_level.last().map_or(0, |(_, depth)| *depth) }
     }
 
-    fn nested(&self) -> Vec<Row> {
-        let below = |steps: &[usize], margin: &str| -> Vec<Row> {
+    fn nested(&self) -> Vec<Row<usize>> {
+        let below = |steps: &[usize], margin: &str| -> Vec<Row<usize>> {
             let row = |(from_last, step): (usize, &usize)| {
                 let (head, body) =
                     if from_last == 0 { ("└── ", "    ") } else { ("├── ", "│   ") };
@@ -72,7 +75,7 @@ impl Forest {
 
     /// The largest branch of each step goes on in its column, and the others stand beside it. So no
     /// step is indented more often than the logarithm of their number.
-    fn compact(&self) -> Vec<Row> {
+    fn compact(&self) -> Vec<Row<usize>> {
         let mut rows = Vec::new();
         let mut waiting: Vec<_> =
             self.roots.iter().rev().map(|root| (*root, String::new(), String::new())).collect();

@@ -1,7 +1,7 @@
 //! Reads a tool's arguments as models really send them. A slip costs a warning, never the text.
 
 use serde_json::{Map, Value};
-use tracer_model::{json, limits, text};
+use tracer_model::{RepoPath, json, limits, text};
 
 const ALIASES: &[(&str, &[&str])] = &[
     ("task_description", &["task", "description"]),
@@ -128,6 +128,11 @@ impl Arguments {
             limits::PATH.check(format_args!("a path in {name}"), path.len())
         })?;
         Ok(paths)
+    }
+
+    /// The recorder tidies them.
+    pub(crate) fn repo_paths(&mut self, name: &str) -> Result<Vec<RepoPath>, Refusal> {
+        Ok(self.paths(name)?.into_iter().map(RepoPath::from).collect())
     }
 
     /// Zero and empty mean that the number is not given.

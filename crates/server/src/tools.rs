@@ -3,12 +3,12 @@
 
 use serde_json::{Map, Value, json};
 use tracer_git::Git;
-use tracer_insight::{Archive, Freshness, recall};
-use tracer_model::SessionId;
+use tracer_insight::{Archive, Freshness, recall, timelines};
 use tracer_model::kinds::{self, Outcome, StepType};
 use tracer_model::text::excerpt;
 use tracer_model::trace::{GitStart, Step};
 use tracer_model::usage::Usage;
+use tracer_model::{RepoPath, SessionId};
 use tracer_store::{
     NewSession, NewStep, Parent, Recorder, Redactor, Workspace, recording_disabled,
 };
@@ -95,17 +95,27 @@ impl Call<'_> {
             .parse()?)
     }
 
+    /// A trace is worth more than the name of its branch, so a failure of git is only a warning.
+    fn checked_out(&mut self, workspace: &Workspace) -> Option<GitStart> {
+        match Git::at(workspace.root()).checked_out() {
+            Ok((branch, commit)) => return Some(GitStart { branch, commit }),
+            Err(tracer_git::Error::NoRepository) => {}
+            Err(error) => {
+                self.arguments.warnings.push(format!("The branch is not recorded: {error}."))
+            }
+        }
+        None
+    }
+
     fn start(&mut self) -> Answer {
         let workspace = self.recorder.workspace().clone();
         let new = NewSession {
             task: self
                 .arguments
                 .required("task_description", "say in one sentence what you are about to do")?,
-            files_in_scope: self.arguments.paths("files_in_scope")?,
+            files_in_scope: self.arguments.repo_paths("files_in_scope")?,
             adr_id: self.arguments.text("adr_id")?,
-            git: Git::at(workspace.root())
-                .checked_out()
-                .map(|(branch, commit)| GitStart { branch, commit }),
+            git: self.checked_out(&workspace),
             other_arguments: self.arguments.other()?,
         };
         let has_past = workspace.store().days().is_ok_and(|days| !days.is_empty());
@@ -113,15 +123,10 @@ impl Call<'_> {
         let mut answer = json!({ "session_id": started.id, "trace_file_path": workspace.shown_path(&started.file) });
         // The trace is on disk, so from here on nothing may fail the call.
         if has_past && !started.files_in_scope.is_empty() {
-            let known = Archive::ask(&workspace, Freshness::Quick, |archive| {
-                archive.with_history(&started.files_in_scope)
-            });
-            let known: Vec<&str> = known
-                .unwrap_or_default()
-                .into_iter()
-                .take(FILES_NAMED)
-                .map(String::as_str)
-                .collect();
+            let known = Archive::open(&workspace, Freshness::Quick)
+                .and_then(|archive| recall::with_history(&archive, &started.files_in_scope));
+            let known = known.unwrap_or_default().into_iter().take(FILES_NAMED);
+            let known: Vec<&str> = known.map(RepoPath::as_str).collect();
             if !known.is_empty() {
                 answer["history"] = format!(
                     "Earlier sessions changed {}. Call recall to see why, before you edit.",
@@ -158,10 +163,10 @@ impl Call<'_> {
         let content = Step {
             kind: known.unwrap_or(StepType::Other(given)),
             reason,
-            files_read: arguments.paths("files_read")?,
-            files_modified: arguments.paths("files_modified")?,
-            files_created: arguments.paths("files_created")?,
-            files_deleted: arguments.paths("files_deleted")?,
+            files_read: arguments.repo_paths("files_read")?,
+            files_modified: arguments.repo_paths("files_modified")?,
+            files_created: arguments.repo_paths("files_created")?,
+            files_deleted: arguments.repo_paths("files_deleted")?,
             notes: arguments.text("notes")?.unwrap_or_default(),
             other_arguments: arguments.other()?,
             ..Step::default()
@@ -223,19 +228,20 @@ impl Call<'_> {
             .arguments
             .amount("limit")
             .map_or(recall::DEFAULT_LIMIT, |limit| limit.ceil() as usize);
-        let found = Archive::ask(self.recorder.workspace(), Freshness::Quick, |archive| {
-            archive.recall(&files, query.as_deref(), limit)
-        })?;
+        let archive = Archive::open(self.recorder.workspace(), Freshness::Quick)?;
+        let found = recall::recall(&archive, &files, query.as_deref(), limit)?;
         self.arguments.warnings.extend(found.warnings);
         Ok(json!({ "note": RECALL_NOTE, "decisions": found.decisions, "left_out": found.left_out }))
     }
 }
 
-fn undeclared_files(workspace: &Workspace, id: &SessionId) -> tracer_insight::Result<Vec<String>> {
+fn undeclared_files(
+    workspace: &Workspace,
+    id: &SessionId,
+) -> tracer_insight::Result<Vec<RepoPath>> {
     if !workspace.store().journal_folder().is_dir() {
         return Ok(Vec::new());
     }
-    let timeline =
-        Archive::ask(workspace, Freshness::Quick, |archive| archive.timeline_of(id.as_str()))?;
-    Ok(timeline.iter().flat_map(|timeline| timeline.undeclared_files()).map(Into::into).collect())
+    let timeline = timelines::by_id(&Archive::open(workspace, Freshness::Quick)?, id)?;
+    Ok(timeline.iter().flat_map(|timeline| timeline.undeclared_files()).cloned().collect())
 }

@@ -6,23 +6,25 @@ use serde_json::Value;
 use tracer_git::{Objects, TreeFile};
 use tracer_model::mark::Mark;
 use tracer_model::record::{Action, Record};
-use tracer_model::{SessionId, limits, paths, text};
-use tracer_store::{Store, journal, marks, trace_file};
+use tracer_model::{RepoPath, SessionId, limits, text};
+use tracer_store::{journal, marks, trace_file};
 
 pub(crate) fn bytes(objects: &mut Objects, file: &TreeFile) -> Result<Vec<u8>, String> {
     let size = file.size.ok_or("it is not a regular file")?;
     within(&limits::TRACE_FILE, "it", usize::try_from(size).unwrap_or(usize::MAX))?;
-    objects.blob(&file.id, size).ok_or_else(|| "git cannot read it".into())
+    objects
+        .blob(&file.id, size)
+        .map_err(|error| error.to_string())?
+        .ok_or_else(|| "git cannot read it".into())
 }
 
 fn within(limit: &limits::Limit, what: &str, size: usize) -> Result<(), String> {
     limit.check(what, size).map_err(|error| error.to_string())
 }
 
-fn check_path(path: &str) -> Result<(), String> {
+fn check_path(path: &RepoPath) -> Result<(), String> {
     within(&limits::PATH, "a path", path.len())?;
-    let is_plain = paths::is_inside(path) && paths::tidy(path) == path && !Store::owns(path);
-    is_plain.then_some(()).ok_or_else(|| {
+    path.is_plain().then_some(()).ok_or_else(|| {
         format!("it names a file outside the project, {:?}", text::excerpt(path, 60))
     })
 }
@@ -30,7 +32,7 @@ fn check_path(path: &str) -> Result<(), String> {
 pub(crate) fn trace(bytes: &[u8], id: &SessionId) -> Result<Value, String> {
     let json = text::decode(bytes);
     let mut trace = trace_file::parse(Path::new("it"), &json).map_err(|error| error.to_string())?;
-    if trace.session.session_id != id.as_str() {
+    if trace.session.session_id != *id {
         return Err("it holds another session than its folder says".into());
     }
     within(&limits::STEPS, "the session", trace.events.len())?;

@@ -9,7 +9,7 @@ use tracer_insight::{Error, Result, Timeline};
 use tracer_model::mark::{self, Mark};
 use tracer_model::record::{Action, Record};
 use tracer_model::trace::{self, FORMAT, Trace};
-use tracer_model::{SessionId, file_kinds, paths};
+use tracer_model::{RepoPath, SessionId, file_kinds};
 use tracer_store::{Redactor, Store, Workspace};
 
 use crate::layout::CONVERSATION_DIGITS;
@@ -38,15 +38,10 @@ impl Bundle {
         if let Some(mistake) = settings.mistakes.first() {
             return Err(Error::question(mistake, "nothing is shared until the settings are valid"));
         }
-        let named: BTreeSet<&str> =
-            timelines.iter().flat_map(named_paths).filter(|path| paths::is_inside(path)).collect();
+        let named = timelines.iter().flat_map(named_paths).filter(|path| path.is_plain());
+        let named: BTreeSet<&str> = named.map(RepoPath::as_str).collect();
         let ignored = Git::at(workspace.root()).ignored(&Vec::from_iter(named))?;
-        let is_shared = |path: &str| {
-            paths::is_inside(path)
-                && paths::tidy(path) == path
-                && !Store::owns(path)
-                && !ignored.contains(path)
-        };
+        let is_shared = |path: &RepoPath| path.is_plain() && !ignored.contains(path.as_str());
         let filter = Filter {
             redactor: settings.redactor(),
             with_prompts,
@@ -57,7 +52,7 @@ impl Bundle {
     }
 }
 
-fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &str> {
+fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &RepoPath> {
     let declared = timeline
         .session
         .steps
@@ -67,7 +62,6 @@ fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &str> {
     let in_scope = timeline.session.parts.iter().flat_map(|part| &part.header.repo_snapshot);
     declared
         .chain(in_scope)
-        .map(String::as_str)
         .chain(timeline.actions.iter().filter_map(|action| Some(action.touch()?.1)))
 }
 
@@ -75,7 +69,7 @@ struct Filter<'a> {
     redactor: Redactor,
     with_prompts: bool,
     store: &'a Store,
-    is_shared: &'a dyn Fn(&str) -> bool,
+    is_shared: &'a dyn Fn(&RepoPath) -> bool,
 }
 
 impl Filter<'_> {
@@ -90,7 +84,7 @@ impl Filter<'_> {
                 Trace {
                     format: Some(FORMAT),
                     session: part.header.clone(),
-                    events: session.steps[part.steps.clone()].to_vec(),
+                    events: session.steps[part.steps.clone()].raw.to_vec(),
                 },
             )
         });
@@ -141,17 +135,14 @@ impl Filter<'_> {
             .into_iter()
             .flatten(),
         );
-        (header.session_id, header.slug) = (id.to_string(), trace::slug(&header.task));
+        (header.session_id, header.slug) = (id.clone(), trace::slug(&header.task));
         header.repo_snapshot.retain(|path| (self.is_shared)(path));
         header.other_arguments.clear();
         header.cursor_stats.declared.clear();
         header.cursor_stats.composer_id = None;
         for step in &mut trace.events {
             self.redact(
-                [&mut step.reason, &mut step.notes]
-                    .into_iter()
-                    .chain(&mut step.parent_step_id)
-                    .chain(&mut step.model_override),
+                [&mut step.reason, &mut step.notes].into_iter().chain(&mut step.model_override),
             );
             for list in [
                 &mut step.files_read,
@@ -162,6 +153,8 @@ impl Filter<'_> {
                 list.retain(|path| (self.is_shared)(path));
             }
             step.kind = (*self.redactor.redact(step.kind.as_ref())).into();
+            step.parent_step_id =
+                step.parent_step_id.as_ref().map(|id| (*self.redactor.redact(id)).into());
             step.other_arguments.clear();
         }
         let (_, time) = trace.session.started().unwrap_or_default().to_names();

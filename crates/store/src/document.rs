@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tracer_model::kinds::State;
 use tracer_model::trace::{FORMAT, Header, Step, Trace};
-use tracer_model::{Timestamp, json, limits, step_id, step_number};
+use tracer_model::{StepId, Timestamp, json, limits};
 
 use crate::error::Result;
 use crate::{disk, trace_file};
@@ -25,8 +25,8 @@ pub(crate) struct Document {
     top: Map<String, Value>,
     pub header: Map<String, Value>,
     printed_steps: String,
-    /// Each step id, with the place of the first step that has it.
-    ids: HashMap<String, usize>,
+    /// Each step id, with the position of the first step that has it.
+    ids: HashMap<StepId, usize>,
     tail: Tail,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Document {
 #[derive(Clone, Default)]
 struct Tail {
     step_count: usize,
-    last_id: Option<String>,
+    last_id: Option<StepId>,
     highest_number: u32,
     last_time: String,
 }
@@ -82,11 +82,11 @@ impl Document {
         Header::deserialize(&self.header).is_ok_and(|header| header.state() == State::Open)
     }
 
-    pub(crate) fn has_step(&self, id: &str) -> bool {
+    pub(crate) fn has_step(&self, id: &StepId) -> bool {
         self.ids.contains_key(id)
     }
 
-    pub(crate) fn last_step(&self) -> Option<&String> {
+    pub(crate) fn last_step(&self) -> Option<&StepId> {
         self.tail.last_id.as_ref()
     }
 
@@ -109,15 +109,15 @@ impl Document {
 
     pub(crate) fn roll_back(&mut self, to: Savepoint) {
         self.printed_steps.truncate(to.printed_length);
-        self.ids.retain(|_, place| *place < to.tail.step_count);
+        self.ids.retain(|_, position| *position < to.tail.step_count);
         (self.header, self.tail) = (to.header, to.tail);
     }
 
     /// Gives the step its id and adds it.
-    pub(crate) fn append(&mut self, mut step: Step) -> Result<String> {
+    pub(crate) fn append(&mut self, mut step: Step) -> Result<StepId> {
         limits::STEPS.check("the session", self.tail.step_count + 1)?;
         let count = u32::try_from(self.tail.step_count).unwrap_or(u32::MAX);
-        step.step_id = step_id(self.tail.highest_number.max(count).saturating_add(1));
+        step.step_id = StepId::numbered(self.tail.highest_number.max(count).saturating_add(1));
         self.push(&step, &step);
         limits::TRACE_FILE.check("the trace file", self.printed_steps.len() + ROOM_TO_END)?;
         self.edit_stats(|stats| {
@@ -139,7 +139,7 @@ impl Document {
         self.tail = Tail {
             step_count: self.tail.step_count + 1,
             last_id: Some(step.step_id.clone()),
-            highest_number: self.tail.highest_number.max(step_number(&step.step_id).unwrap_or(0)),
+            highest_number: self.tail.highest_number.max(step.step_id.number().unwrap_or(0)),
             last_time: step.timestamp.clone(),
         };
     }

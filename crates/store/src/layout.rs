@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tracer_model::{SessionId, Timestamp, paths};
+use tracer_model::{SessionId, Timestamp};
 
 use crate::disk;
 use crate::error::{Error, Result};
@@ -43,13 +43,6 @@ impl Store {
     /// Differs once the store has been deleted and made again.
     pub(crate) fn birth(&self) -> Option<Birth> {
         Birth::of(&self.folder)
-    }
-
-    /// Whether a stored path is one of tracer's own records.
-    pub fn owns(stored_path: &str) -> bool {
-        [".cursor/traces", ".cursor/hook-logs"]
-            .iter()
-            .any(|own| paths::below(own, stored_path).is_some())
     }
 
     /// A file's path below the store, by which the index knows it.

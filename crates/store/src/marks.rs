@@ -3,11 +3,12 @@
 //! A session's marks are an append-only file, in which the latest line about a step holds. So the
 //! copies of two people merge as the union of their lines, and taking a mark back travels too.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tracer_model::mark::Mark;
-use tracer_model::{SessionId, Timestamp, limits, text};
+use tracer_model::mark::{self, Mark};
+use tracer_model::{SessionId, StepId, Timestamp, limits, text};
 
 use crate::disk;
 use crate::error::{Error, Result};
@@ -55,6 +56,13 @@ impl Store {
             .collect()
     }
 
+    /// The marks that have not been taken back, by session.
+    pub fn standing_marks(&self) -> BTreeMap<SessionId, Vec<Mark>> {
+        let all = self.marked_sessions().into_iter();
+        let all = all.map(|id| (id.clone(), mark::standing(&self.mark_history(&id).0)));
+        all.filter(|(_, marks)| !marks.is_empty()).collect()
+    }
+
     /// The readable lines, and what is wrong if some are not.
     pub fn mark_history(&self, id: &SessionId) -> (Vec<Mark>, Option<String>) {
         match disk::read_if_present(&self.marks_file(id), &limits::TRACE_FILE) {
@@ -74,7 +82,7 @@ impl Store {
     pub fn mark(
         &self,
         id: &SessionId,
-        step_id: Option<String>,
+        step_id: Option<StepId>,
         note: Option<&str>,
         redactor: &Redactor,
     ) -> Result<()> {

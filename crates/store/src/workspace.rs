@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use tracer_model::paths;
+use tracer_model::{RepoPath, paths};
 
 use crate::checkout::Checkout;
 use crate::error::{Error, Result};
@@ -132,18 +132,18 @@ impl Workspace {
     }
 
     /// The form in which a path is stored: relative to the root where it lies below it.
-    pub fn stored_path(&self, spelling: &str) -> String {
-        let path = paths::tidy(spelling);
-        if paths::is_inside(&path) {
+    pub fn repo_path(&self, spelling: &str) -> RepoPath {
+        let path = RepoPath::from(paths::tidy(spelling));
+        if path.is_inside() {
             return path;
         }
         let full = if paths::is_absolute(&path) {
-            path.clone()
+            path.to_string()
         } else {
             paths::tidy(&self.root.join(&path).to_string_lossy())
         };
         let below_root = |full: &str| {
-            self.spellings.iter().find_map(|root| paths::below(root, full)).map(str::to_owned)
+            self.spellings.iter().find_map(|root| paths::below(root, full)).map(RepoPath::from)
         };
         let in_worktree = in_main_worktree(Path::new(&full));
         in_worktree

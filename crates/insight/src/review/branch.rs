@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use tracer_git::Git;
-use tracer_model::Timestamp;
+use tracer_model::{SessionId, Timestamp};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
@@ -30,7 +30,7 @@ pub(super) struct Branch {
     base_names: BTreeSet<String>,
     /// The base, and those after it.
     commits: HashSet<String>,
-    /// No work for the branch is taken to be older, unless it names one of the commits.
+    /// When the oldest of those was written. Older work counts only if it names one of them.
     pub since: Timestamp,
 }
 
@@ -51,16 +51,18 @@ impl Branch {
         };
         let branches = git.branches()?;
         let refused = |problem: String, hint: &str| match git.is_shallow() {
-            true => Error::question(format!("{problem}, and this clone is shallow"), UNSHALLOW),
-            false => Error::question(problem, hint),
+            Ok(true) => Error::question(format!("{problem}, and this clone is shallow"), UNSHALLOW),
+            Ok(false) => Error::question(problem, hint),
+            Err(failure) => failure.into(),
         };
         let (against, base_tip) = match given.filter(|given| !given.is_empty()) {
             Some(name) => {
-                let unknown = |_| {
-                    refused(
+                let unknown = |error| match error {
+                    tracer_git::Error::UnknownRevision(_) => refused(
                         format!("git knows no base called {name:?}"),
                         &format!("run `git fetch`, or try origin/{name}"),
-                    )
+                    ),
+                    failure => failure.into(),
                 };
                 (name.to_owned(), git.resolve(name).map_err(unknown)?)
             }
@@ -84,10 +86,11 @@ impl Branch {
         };
         let tip = git.resolve(head.unwrap_or("HEAD"))?;
         let base =
-            if tip == base_tip { Some(tip.clone()) } else { git.merge_base(&base_tip, &tip) };
+            if tip == base_tip { Some(tip.clone()) } else { git.merge_base(&base_tip, &tip)? };
         // In a clone of depth 1, the default branch is whatever was cloned, and the review would be empty.
-        let base = base.filter(|base| *base != tip || range.is_some() || !git.is_shallow());
-        let base = base.ok_or_else(|| {
+        let is_empty_by_accident =
+            base.as_ref() == Some(&tip) && range.is_none() && git.is_shallow()?;
+        let base = base.filter(|_| !is_empty_by_accident).ok_or_else(|| {
             refused(
                 format!("no merge base with {against} can be found"),
                 "name a base that the branch grew from",
@@ -151,14 +154,11 @@ impl Branch {
     }
 
     /// The sessions that were started on this branch, whether or not anything of theirs is left.
-    pub(super) fn sessions(&self, archive: &Archive) -> Result<BTreeSet<String>> {
+    pub(super) fn sessions(&self, archive: &Archive) -> Result<BTreeSet<SessionId>> {
         let mut ids = BTreeSet::new();
         for name in &self.names {
-            let sql = "SELECT id FROM sessions WHERE branch = ? AND until >= ?";
-            let found = archive.column::<String>(sql, (name, self.since.0))?;
-            ids.extend(found.into_iter().filter(|id| {
-                archive.session(id).is_some_and(|session| self.may_include(&session))
-            }));
+            let sessions = archive.sessions(archive.index.active_on_branch(name, self.since)?)?;
+            ids.extend(sessions.iter().filter(|it| self.may_include(it)).map(|it| it.id.clone()));
         }
         Ok(ids)
     }

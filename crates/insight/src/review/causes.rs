@@ -4,25 +4,24 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use tracer_git::Blame;
-use tracer_model::file_kinds;
+use tracer_index::{Change, ClaimFilter, Index};
 use tracer_model::fingerprint::Line;
 use tracer_model::kinds::State;
+use tracer_model::{RepoPath, StepIndex, file_kinds};
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
 use crate::archive::Archive;
 use crate::error::Result;
-use crate::why::history::{Attribution, Change, Subject};
-use crate::why::repository::Repository;
-use crate::why::{Decision, Evidence, Range};
+use crate::history::{self, Attribution, LazyBlame, Subject};
+use crate::repository::Repository;
+use crate::why::{Decision, DecisionKey, Evidence};
 
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub evidence: Evidence,
     pub decision: Arc<Decision>,
-    /// The step's place in its session.
-    pub step: Option<usize>,
+    pub step: Option<StepIndex>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,12 +41,12 @@ pub enum What {
 /// A part of the diff that has one cause.
 #[derive(Clone, Debug, Serialize)]
 pub struct Piece {
-    pub path: String,
+    pub path: RepoPath,
     pub what: What,
     /// The new lines, counted from 1. For removed lines, both are the line that now follows them.
     pub start: Option<usize>,
     pub end: Option<usize>,
-    pub old_path: Option<String>,
+    pub old_path: Option<RepoPath>,
     /// What it counts for in the share: its lines that are not blank or merely re-indented, or 1.
     pub weight: usize,
     pub evidence: Evidence,
@@ -59,7 +58,7 @@ pub struct Piece {
 }
 
 pub(super) struct Causes<'a> {
-    pub archive: &'a Archive<'a>,
+    pub archive: &'a Archive,
     pub branch: &'a Branch,
     pub repository: Repository,
     pub with_diff: bool,
@@ -73,7 +72,16 @@ pub(super) struct FileCauses<'f> {
     pub file: &'f ChangedFile,
     /// For lines that no hook saw written: what is known of the file as a whole.
     pub fallback: Cause,
-    known: HashMap<(String, std::result::Result<usize, u64>), Cause>,
+    known: HashMap<DecisionKey, Cause>,
+}
+
+impl Piece {
+    pub(super) fn new(file: &ChangedFile, what: What, weight: usize, cause: Cause) -> Self {
+        let (path, old_path) =
+            (file.path.clone(), file.old_path.clone().filter(|_| what == What::Renamed));
+        let (evidence, diff) = (cause.evidence, Vec::new());
+        Self { path, what, start: None, end: None, old_path, weight, evidence, diff, cause }
+    }
 }
 
 impl Cause {
@@ -84,90 +92,49 @@ impl Cause {
 
 impl<'a> Causes<'a> {
     pub(super) fn new(
-        archive: &'a Archive<'a>,
+        archive: &'a Archive,
         branch: &'a Branch,
         repository: Repository,
         with_diff: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let nobody = Cause { evidence: Evidence::None, decision: Arc::default(), step: None };
-        let later = branch
-            .head
-            .as_ref()
-            .map(|head| repository.git.all_descendants(head))
-            .unwrap_or_default();
-        Self { archive, branch, repository, with_diff, nobody, later }
+        let later = branch.head.as_ref().map(|head| repository.git.all_descendants(head));
+        let later = later.transpose()?.unwrap_or_default();
+        Ok(Self { archive, branch, repository, with_diff, nobody, later })
     }
 
     /// With no `git blame`, which would be a process for each file.
     pub(super) fn attribute(
         &mut self,
-        path: &str,
-        old_path: Option<&String>,
+        path: &RepoPath,
+        old_path: Option<&RepoPath>,
         lines: &[Line],
     ) -> Result<Attribution> {
-        let (no_blame, former) = (Blame::default(), BTreeSet::from_iter(old_path.cloned()));
         let mut subject = Subject {
             path,
             lines,
             commit: self.branch.head.as_deref(),
             later: Some(&self.later),
             repository: Some(&mut self.repository),
-            with_gaps: false,
+            blame: &LazyBlame::default(),
+            with_removals: false,
         };
-        self.archive.attribute_as(&mut subject, former, &|| &no_blame)
+        history::attribute(self.archive, &mut subject, BTreeSet::from_iter(old_path.cloned()))
     }
 
-    /// The pieces of a file, and its added lines as `why` gives them.
-    pub(super) fn of(&mut self, file: &ChangedFile) -> Result<(Vec<Piece>, Vec<Range>)> {
+    /// The causes within a file, and what deleted, renamed or replaced it as a whole.
+    pub(super) fn of_file<'f>(&self, file: &'f ChangedFile) -> Result<(FileCauses<'f>, Cause)> {
         let mut causes = FileCauses { file, fallback: self.nobody.clone(), known: HashMap::new() };
         let whole = self.of_whole_file(&mut causes)?;
-        let (mut pieces, mut ranges) = (Vec::new(), Vec::new());
-        if file.status != Status::Deleted && !file.binary {
-            self.of_hunks(&mut causes, &mut pieces, &mut ranges)?;
-        }
-        let what = match file.status {
-            Status::Deleted => What::Deleted,
-            Status::Renamed => What::Renamed,
-            _ if file.binary => What::Binary,
-            _ if pieces.is_empty() => What::Layout,
-            _ => return Ok((pieces, ranges)),
-        };
-        let weight = if what == What::Deleted {
-            file.old.image.iter().filter(|line| !line.is_blank()).count()
-        } else {
-            0
-        };
-        pieces.insert(0, self.piece(file, what, weight.max(1), whole));
-        Ok((pieces, ranges))
-    }
-
-    pub(super) fn piece(
-        &self,
-        file: &ChangedFile,
-        what: What,
-        weight: usize,
-        cause: Cause,
-    ) -> Piece {
-        let old_path = file.old_path.clone().filter(|_| what == What::Renamed);
-        Piece {
-            path: file.path.clone(),
-            what,
-            start: None,
-            end: None,
-            old_path,
-            weight,
-            evidence: cause.evidence,
-            diff: Vec::new(),
-            cause,
-        }
+        Ok((causes, whole))
     }
 
     pub(super) fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
-        let key = (change.session.clone(), change.step.ok_or(change.offset));
+        let key = DecisionKey::of(change);
         if let Some(known) = causes.known.get(&key) {
             return Ok(known.clone());
         }
-        let decision = self.archive.decision_of(change, &causes.file.names())?.into();
+        let decision = Decision::of_change(self.archive, change, &causes.file.names())?.into();
         Ok(causes
             .known
             .entry(key)
@@ -175,50 +142,50 @@ impl<'a> Causes<'a> {
             .clone())
     }
 
-    /// Whether a removal that no line is left to prove may be this change's work.
-    pub(super) fn may_be_from(&self, change: &Change) -> bool {
-        let session = self.archive.session(&change.session);
-        session.is_none_or(|session| {
-            self.branch.is_near(&session) && session.state() != State::ABORTED
-        })
+    /// A removal leaves no line by which to tell which edit made it. This is whether a change is
+    /// one that could have: it was made on or near this branch, and was not given up.
+    pub(super) fn may_be_from(&self, change: &Change) -> Result<bool> {
+        let session = self.archive.session(&change.session)?;
+        Ok(session.is_none_or(|it| self.branch.is_near(&it) && it.state() != State::ABORTED))
     }
 
-    /// What deleted, renamed or replaced the file. This also sets the fallback for its lines.
+    /// The latest of those changes of the file, under either name, that may be this branch's.
+    fn latest(
+        &self,
+        file: &ChangedFile,
+        changes_of: impl Fn(&Index, &RepoPath) -> tracer_index::Result<Vec<Change>>,
+    ) -> Result<Option<Change>> {
+        let mut recent = Vec::new();
+        for name in file.names() {
+            for change in changes_of(&self.archive.index, &name)? {
+                if change.at >= self.branch.since && self.may_be_from(&change)? {
+                    recent.push(change);
+                }
+            }
+        }
+        Ok(recent.into_iter().max_by_key(|change| change.at))
+    }
+
+    /// This also sets the fallback for the file's lines.
     fn of_whole_file(&self, causes: &mut FileCauses) -> Result<Cause> {
-        let (file, names) = (causes.file, causes.file.names());
-        let is_recent = |change: &Change| self.may_be_from(change);
-        let latest = |has_lines: bool| -> Result<Option<Change>> {
-            let changes = names
-                .iter()
-                .map(|name| self.archive.changes_of(name, has_lines))
-                .collect::<Result<Vec<_>>>()?;
-            Ok(changes
-                .into_iter()
-                .flatten()
-                .filter(|change| change.at >= self.branch.since)
-                .filter(is_recent)
-                .max_by_key(|change| change.at))
+        let (file, names, index) = (causes.file, causes.file.names(), &self.archive.index);
+        let filter = ClaimFilter {
+            aborted: Some(false),
+            active_since: Some(self.branch.since),
+            limit: None,
         };
-        let sql = "SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source
-                   WHERE m.path = ?1 AND m.changed AND s.until >= ?2 AND s.state != 'aborted' ORDER BY s.started DESC";
         let mut claimed = None;
         for name in &names {
-            let sessions = self.archive.column::<String>(sql, (name, self.branch.since.0))?;
-            for session in sessions
-                .iter()
-                .filter_map(|id| self.archive.session(id))
-                .filter(|session| self.branch.may_include(session))
-            {
+            let sessions = self.archive.sessions(index.claimants(name, filter)?)?;
+            for session in sessions.into_iter().filter(|session| self.branch.may_include(session)) {
                 let Some(&step) = session.claims_on(name).last() else { continue };
                 let cause = || Cause {
                     evidence: Evidence::Declared,
                     decision: Decision::of_step(&session, step, &names).into(),
                     step: Some(step),
                 };
-                let seen =
-                    "SELECT 1 FROM changes WHERE session = ? AND path = ? AND has_lines LIMIT 1";
                 if causes.fallback.evidence == Evidence::None
-                    && self.archive.column::<i64>(seen, (&session.id, name))?.is_empty()
+                    && !index.has_lines_of(&session.id, name)?
                 {
                     causes.fallback = cause();
                 }
@@ -229,10 +196,9 @@ impl<'a> Causes<'a> {
                     .or_else(|| (lists_it_gone && file.status != Status::Modified).then(cause));
             }
         }
-        let without_lines = latest(false)?;
-        let seen = match without_lines {
+        let seen = match self.latest(file, Index::changes_without_lines)? {
             None if !file.binary && matches!(file.status, Status::Modified | Status::Added) => {
-                latest(true)?
+                self.latest(file, Index::changes_with_lines)?
             }
             seen => seen,
         };

@@ -6,14 +6,14 @@ use std::path::Path;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
 use tracer_git::{Change, Git};
+use tracer_lineage::likeness::Contents;
 use tracer_model::fingerprint::{Image, Line};
-use tracer_model::{file_kinds, limits, text};
-use tracer_store::{Store, disk};
+use tracer_model::{RepoPath, file_kinds, limits, text};
+use tracer_store::disk;
 
 use super::branch::Branch;
 use crate::error::Result;
-use crate::why::likeness::Contents;
-use crate::why::repository::Repository;
+use crate::repository::Repository;
 
 /// Every deleted file is compared with every new one, so there must not be too many pairs.
 const RENAME_PAIRS: usize = 250_000;
@@ -34,8 +34,8 @@ pub(super) struct Text {
 }
 
 pub(super) struct ChangedFile {
-    pub path: String,
-    pub old_path: Option<String>,
+    pub path: RepoPath,
+    pub old_path: Option<RepoPath>,
     pub status: Status,
     /// Binary, very large, a symlink or a submodule. Both texts are empty then.
     pub binary: bool,
@@ -56,11 +56,11 @@ pub(super) fn read_head(
     root: &Path,
     repository: &mut Repository,
     branch: &Branch,
-    path: &str,
-) -> Option<Vec<u8>> {
+    path: &RepoPath,
+) -> Result<Option<Vec<u8>>> {
     match &branch.head {
         Some(head) => repository.read(head, &root.join(path)),
-        None => disk::read(&root.join(path), &limits::PAYLOAD).ok(),
+        None => Ok(disk::read(&root.join(path), &limits::PAYLOAD).ok()),
     }
 }
 
@@ -71,12 +71,14 @@ pub(super) fn changed(
 ) -> Result<Vec<ChangedFile>> {
     let git = Git::at(root);
     let changes = git.changes(&branch.base, branch.head.as_deref())?;
-    let mut files: Vec<ChangedFile> =
-        changes.into_iter().filter_map(|change| load(root, repository, branch, change)).collect();
+    let loaded =
+        changes.into_iter().filter_map(|change| load(root, repository, branch, change).transpose());
+    let mut files: Vec<ChangedFile> = loaded.collect::<Result<_>>()?;
     pair_renames(&mut files);
     let generated = git.generated(files.iter().map(|file| &*file.path))?;
     for file in &mut files {
-        file.generated = file_kinds::is_lock_file(&file.path) || generated.contains(&file.path);
+        file.generated =
+            file_kinds::is_lock_file(&file.path) || generated.contains(file.path.as_str());
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
@@ -88,22 +90,25 @@ fn load(
     repository: &mut Repository,
     branch: &Branch,
     change: Change,
-) -> Option<ChangedFile> {
+) -> Result<Option<ChangedFile>> {
     let Change { old_path, new_path, mode_changed, is_special } = change;
+    let (old_path, new_path) = (old_path.map(RepoPath::from), new_path.map(RepoPath::from));
     let status = match (&old_path, &new_path) {
         (None, _) => Status::Added,
         (_, None) => Status::Deleted,
         (old, new) if old == new => Status::Modified,
         _ => Status::Renamed,
     };
-    let path = new_path.clone().or(old_path.clone()).filter(|path| !Store::owns(path))?;
+    let path = new_path.clone().or(old_path.clone()).filter(|path| !path.is_tracers_own());
+    let Some(path) = path else { return Ok(None) };
+    let absent = || Ok(Some(Vec::new()));
     let (before, after) = match is_special {
         true => (None, None),
         false => (
             old_path
                 .as_ref()
-                .map_or(Some(Vec::new()), |old| repository.read(&branch.base, &root.join(old))),
-            new_path.map_or(Some(Vec::new()), |new| read_head(root, repository, branch, &new)),
+                .map_or_else(absent, |old| repository.read(&branch.base, &root.join(old)))?,
+            new_path.map_or_else(absent, |new| read_head(root, repository, branch, &new))?,
         ),
     };
     let texts = before.as_deref().and_then(Text::of).zip(after.as_deref().and_then(Text::of));
@@ -114,31 +119,24 @@ fn load(
         && !mode_changed
         && (has_same_lines || (before.is_some() && before == after))
     {
-        return None;
+        return Ok(None);
     }
     let (binary, (old, new)) = (texts.is_none(), texts.unwrap_or_default());
-    Some(ChangedFile {
-        path,
-        old_path: old_path.filter(|_| status == Status::Renamed),
-        status,
-        binary,
-        generated: false,
-        old,
-        new,
-    })
+    let old_path = old_path.filter(|_| status == Status::Renamed);
+    Ok(Some(ChangedFile { path, old_path, status, binary, generated: false, old, new }))
 }
 
 /// git does not see the rename of a file whose new name is still untracked.
 fn pair_renames(files: &mut Vec<ChangedFile>) {
     let with = |status: Status| {
-        (0..files.len()).filter(|place| files[*place].status == status).collect::<Vec<_>>()
+        (0..files.len()).filter(|index| files[*index].status == status).collect::<Vec<_>>()
     };
     let (deleted, added) = (with(Status::Deleted), with(Status::Added));
     if deleted.is_empty() || deleted.len() * added.len() > RENAME_PAIRS {
         return;
     }
     let mut added: Vec<(usize, Contents)> =
-        added.into_iter().map(|place| (place, Contents::of(&files[place].new.image))).collect();
+        added.into_iter().map(|index| (index, Contents::of(&files[index].new.image))).collect();
     for gone in deleted.into_iter().rev() {
         let contents = Contents::of(&files[gone].old.image);
         let similar = (0..added.len()).filter(|candidate| added[*candidate].1.resembles(&contents));
@@ -166,7 +164,7 @@ impl ChangedFile {
         diff.hunks().map(|hunk| (wide(hunk.before), wide(hunk.after))).collect()
     }
 
-    pub(super) fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<RepoPath> {
         [&self.path].into_iter().chain(&self.old_path).cloned().collect()
     }
 }

@@ -5,14 +5,17 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range as Lines;
 use std::sync::Arc;
 
-use tracer_model::file_kinds;
+use tracer_index::Change;
+use tracer_lineage::diff::{key, same_lines};
+use tracer_lineage::reflow;
 use tracer_model::fingerprint::Line;
+use tracer_model::{RepoPath, file_kinds};
 
 use super::causes::{Cause, Causes, FileCauses, Piece, What};
+use super::files::{ChangedFile, Status};
 use crate::error::Result;
-use crate::why::diff::{key, same_lines};
-use crate::why::history::{Change, Edits};
-use crate::why::{Range, reflow};
+use crate::history::{self, RecordedEdit};
+use crate::why::Range;
 
 fn copies(lines: &[Line]) -> HashMap<u64, usize> {
     let mut copies = HashMap::new();
@@ -20,8 +23,28 @@ fn copies(lines: &[Line]) -> HashMap<u64, usize> {
     copies
 }
 
+/// The pieces of a file, and its added lines as `why` gives them.
+pub(super) fn pieces(all: &mut Causes, file: &ChangedFile) -> Result<(Vec<Piece>, Vec<Range>)> {
+    let (mut causes, whole) = all.of_file(file)?;
+    let (mut pieces, mut ranges) = (Vec::new(), Vec::new());
+    if file.status != Status::Deleted && !file.binary {
+        all.of_hunks(&mut causes, &mut pieces, &mut ranges)?;
+    }
+    let (what, weight) = match file.status {
+        Status::Deleted => {
+            (What::Deleted, file.old.image.iter().filter(|line| !line.is_blank()).count())
+        }
+        Status::Renamed => (What::Renamed, 1),
+        _ if file.binary => (What::Binary, 1),
+        _ if pieces.is_empty() => (What::Layout, 1),
+        _ => return Ok((pieces, ranges)),
+    };
+    pieces.insert(0, Piece::new(file, what, weight.max(1), whole));
+    Ok((pieces, ranges))
+}
+
 impl Causes<'_> {
-    pub(super) fn of_hunks(
+    fn of_hunks(
         &mut self,
         causes: &mut FileCauses,
         pieces: &mut Vec<Piece>,
@@ -31,11 +54,11 @@ impl Causes<'_> {
         let (old_image, new_image) = (&file.old.image, &file.new.image);
         let attribution = self.attribute(&file.path, file.old_path.as_ref(), new_image)?;
         let edits = self.recent_edits(&attribution.names, old_image)?;
-        let left_by_edits: HashSet<&Line> =
-            edits.iter().flat_map(|(_, edit)| &edit.lines).flat_map(|image| &image.0).collect();
-        let removers = self.removers(&edits, old_image);
+        let left_by_edits: HashSet<&Line> = edits.iter().flat_map(RecordedEdit::lines).collect();
+        let removers = self.removers(&edits, old_image)?;
         let same = same_lines(old_image, new_image);
-        // An indent can be a change of meaning, so it passes only as an edit left it.
+        // A new indent can change the meaning. So a re-indented line counts as changed, and as
+        // nobody's, unless a recorded edit left it with that indent.
         let is_shifted = |line: usize| {
             same[line].is_some_and(|old| old_image[old].indent != new_image[line].indent)
                 && !left_by_edits.contains(&new_image[line])
@@ -59,11 +82,11 @@ impl Causes<'_> {
         for (old, new) in file.hunks() {
             let mut runs: Vec<(Lines<usize>, Cause)> = Vec::new();
             for line in new.clone() {
-                let writer = attribution.writers[line].filter(|_| !is_shifted(line));
-                let cause = writer.map_or(Ok(causes.fallback.clone()), |writer| {
-                    self.observed(causes, &attribution.changes[writer.change])
+                let owner = attribution.owners[line].filter(|_| !is_shifted(line));
+                let cause = owner.map_or(Ok(causes.fallback.clone()), |owner| {
+                    self.observed(causes, &attribution.changes[owner.version])
                 })?;
-                extend(ranges, line + 1, &cause, writer.is_some_and(|writer| writer.inferred));
+                extend(ranges, line + 1, &cause, owner.is_some_and(|owner| owner.inferred));
                 // Blank and re-indented lines go with their neighbours.
                 match runs.last_mut() {
                     Some((lines, last)) if last.is(&cause) || !counts(&line) => {
@@ -82,13 +105,14 @@ impl Causes<'_> {
                     .iter()
                     .filter_map(|line| signed('+', line))
                     .collect(),
-                ..self.piece(file, What::Lines, lines.filter(counts).count(), cause)
+                ..Piece::new(file, What::Lines, lines.filter(counts).count(), cause)
             };
             let mut own: Vec<Piece> =
                 runs.into_iter().map(added).filter(|piece| piece.weight > 0).collect();
             let replacing = own.len();
 
-            // A diff may slide a removal past a closing bracket, so those decide only where they are all.
+            // A diff may pair the wrong closing brackets. So a removed line of mere punctuation
+            // decides nothing, unless the hunk has no other kind.
             let has_text = replacing > 0
                 || old.clone().any(|line| is_gone[line] && old_image[line].substance.len > 0);
             let mut homes = Vec::new();
@@ -107,7 +131,7 @@ impl Causes<'_> {
                             own.push(Piece {
                                 start: Some(new.start + 1),
                                 end: Some(new.start + 1),
-                                ..self.piece(file, What::Removed, 0, cause)
+                                ..Piece::new(file, What::Removed, 0, cause)
                             });
                             own.len() - 1
                         });
@@ -115,9 +139,9 @@ impl Causes<'_> {
                     home
                 }));
             }
-            for (place, piece) in own.iter_mut().enumerate() {
+            for (index, piece) in own.iter_mut().enumerate() {
                 let removed =
-                    old.clone().zip(&homes).filter(|(_, home)| home.unwrap_or(0) == place);
+                    old.clone().zip(&homes).filter(|(_, home)| home.unwrap_or(0) == index);
                 piece.diff.splice(
                     0..0,
                     removed.filter_map(|(line, _)| signed('-', &file.old.lines[line])),
@@ -129,22 +153,29 @@ impl Causes<'_> {
     }
 
     /// A new file has no lines that an edit could have removed or shifted.
-    fn recent_edits(&self, names: &[String], base: &[Line]) -> Result<Edits> {
+    fn recent_edits(&self, names: &[RepoPath], base: &[Line]) -> Result<Vec<RecordedEdit>> {
         let mut edits = Vec::new();
         for name in names.iter().filter(|_| !base.is_empty()) {
-            edits.extend(self.archive.edits_of(name)?);
+            edits.extend(history::edits_of(self.archive, name)?);
         }
-        edits.retain(|(change, edit)| {
+        edits.retain(|RecordedEdit { change, edit, .. }| {
             change.at >= self.branch.since || self.branch.has_commit(edit.head.as_ref())
         });
-        edits.sort_by_key(|(change, _)| change.sorts_at);
+        edits.sort_by_key(|edit| edit.sorts_at);
         Ok(edits)
     }
 
     /// For each line of the base, the first edit on this branch that took it out.
-    fn removers<'e>(&self, edits: &'e Edits, base: &[Line]) -> HashMap<u64, &'e Change> {
+    fn removers<'e>(
+        &self,
+        edits: &'e [RecordedEdit],
+        base: &[Line],
+    ) -> Result<HashMap<u64, &'e Change>> {
         let mut removers = HashMap::new();
-        for (change, edit) in edits.iter().filter(|(change, _)| self.may_be_from(change)) {
+        for RecordedEdit { change, edit, .. } in edits {
+            if !self.may_be_from(change)? {
+                continue;
+            }
             let removed: Vec<u64> = match edit.hunks.as_ref().filter(|_| !edit.created) {
                 Some(hunks) => hunks.iter().flat_map(|hunk| &hunk.removed.0).map(key).collect(),
                 None => {
@@ -161,7 +192,7 @@ impl Causes<'_> {
                 removers.entry(line).or_insert(change);
             }
         }
-        removers
+        Ok(removers)
     }
 }
 

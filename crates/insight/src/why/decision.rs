@@ -1,24 +1,25 @@
 //! The story behind some lines: the step, its parents, and the session around it.
 
 use serde::Serialize;
-use tracer_model::Timestamp;
+use tracer_index::{Change, Source};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
 use tracer_model::record::Action;
 use tracer_model::trace::Step;
+use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
-use super::history::Change;
 use crate::archive::Archive;
-use crate::audit::{Audit, Finding};
+use crate::audit::Finding;
 use crate::error::Result;
+use crate::reader::JoinedJournal;
 use crate::session::Session;
-use crate::timeline::Timeline;
+use crate::timelines;
 
 const MAX_ALTERNATIVES: usize = 10;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ChainStep {
-    pub step_id: String,
+    pub step_id: StepId,
     #[serde(rename = "type")]
     pub kind: StepType,
     pub reason: String,
@@ -33,8 +34,8 @@ impl ChainStep {
 /// Every field is null or empty where nothing is known.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Decision {
-    pub session_id: Option<String>,
-    pub step_id: Option<String>,
+    pub session_id: Option<SessionId>,
+    pub step_id: Option<StepId>,
     pub reason: Option<String>,
     /// From the step up to its root.
     pub chain: Vec<ChainStep>,
@@ -50,7 +51,7 @@ pub struct Decision {
     pub model: Option<String>,
     pub at: Option<Timestamp>,
     /// The other files that the step lists as changed.
-    pub other_files: Vec<String>,
+    pub other_files: Vec<RepoPath>,
     /// For an edit that no step lists: what the user had asked, and what the agent was thinking.
     pub prompt: Option<String>,
     pub thought: Option<String>,
@@ -65,14 +66,14 @@ impl Decision {
         (&self.session_id, &self.step_id, self.at) == (&other.session_id, &other.step_id, other.at)
     }
 
-    pub(crate) fn of_step(session: &Session, place: usize, names: &[String]) -> Self {
-        let Some(step) = session.steps.get(place) else { return Self::of_session(session, place) };
-
-        let around = Self::of_session(session, place);
+    /// `names` are those of the file that is asked about.
+    pub(crate) fn of_step(session: &Session, index: StepIndex, names: &[RepoPath]) -> Self {
+        let Some(step) = session.steps.get(index) else { return Self::of_session(session, None) };
+        let around = Self::of_session(session, Some(index));
         Self {
             step_id: Some(step.step_id.clone()),
             reason: Some(step.reason.clone()),
-            chain: session.chain(place).map(ChainStep::of).collect(),
+            chain: session.chain(index).map(ChainStep::of).collect(),
             notes: Some(step.notes.clone()).filter(|notes| !notes.is_empty()),
             model: step.model_override.clone().or(around.model.clone()),
             at: step.at(),
@@ -85,79 +86,83 @@ impl Decision {
         }
     }
 
-    fn of_session(session: &Session, place: usize) -> Self {
-        let header = &session.part_of(place).header;
+    fn of_session(session: &Session, step: Option<StepIndex>) -> Self {
+        let header = step.map_or(session.header(), |step| &session.part_of(step).header);
         Self {
             session_id: Some(session.id.clone()),
-            marks: session.marks_on(place),
+            marks: session.marks_on(step),
             task: Some(header.task.clone()),
             state: Some(session.state_of(header)),
             model: header.cursor_stats.model.clone(),
             ..Self::default()
         }
     }
-}
 
-impl Archive<'_> {
-    pub(crate) fn decision_of(&self, change: &Change, names: &[String]) -> Result<Decision> {
-        if let Some((session, step)) = self.session(&change.session).zip(change.step) {
+    pub(crate) fn of_change(
+        archive: &Archive,
+        change: &Change,
+        names: &[RepoPath],
+    ) -> Result<Self> {
+        if let Some((session, step)) = archive.session(&change.session)?.zip(change.step) {
             let mut alternatives = Vec::new();
             for name in names.iter().filter(|name| session.claims_on(name).len() > 1) {
-                let sql =
-                    "SELECT step FROM changes WHERE session = ? AND path = ? AND step IS NOT NULL";
-                let traced: Vec<u32> = self.column(sql, (&session.id, name))?;
-                let idle = session
-                    .claims_on(name)
-                    .iter()
-                    .filter(|other| **other != step && !traced.contains(&(**other as u32)));
+                let busy = archive.index.steps_that_changed(&session.id, name)?;
+                let idle =
+                    session.claims_on(name).iter().filter(|it| **it != step && !busy.contains(it));
                 alternatives.extend(
-                    idle.take(MAX_ALTERNATIVES).map(|other| ChainStep::of(&session.steps[*other])),
+                    idle.take(MAX_ALTERNATIVES).map(|it| ChainStep::of(&session.steps[*it])),
                 );
             }
-            return Ok(Decision { alternatives, ..Decision::of_step(&session, step, names) });
+            return Ok(Self { alternatives, ..Self::of_step(&session, step, names) });
         }
-        let Some(timeline) = self.timeline_of(&change.session)? else {
-            return Ok(Decision {
-                session_id: Some(change.session.clone()),
-                ..Decision::default()
-            });
+        let Some(timeline) = timelines::by_id(archive, &change.session)? else {
+            return Ok(Self { session_id: Some(change.session.clone()), ..Self::default() });
         };
-        let (prompt, thought) = self.context_of(change)?;
-        Ok(Decision {
+        let (prompt, thought) = prompt_and_thought(archive, change)?;
+        Ok(Self {
             at: Some(change.at),
             prompt,
             thought,
-            ..Decision::of_session(&timeline.session, usize::MAX)
+            ..Self::of_session(&timeline.session, None)
         })
     }
+}
 
-    /// The prompt of an edit's turn, and the last thought before it or else the first after it.
-    fn context_of(&self, change: &Change) -> Result<(Option<String>, Option<String>)> {
-        let joined = self.join(&change.source)?;
-        let Some(edit) = joined.offsets.iter().position(|offset| *offset == change.offset) else {
-            return Ok((None, None));
-        };
-        let in_turn = |position: &usize| joined.turns[*position] == joined.turns[edit];
-        let earlier = (0..edit).rev().take_while(in_turn);
-        let prompt = earlier.clone().find_map(|position| match joined.action(position) {
-            Action::Prompt { text } => text.clone(),
-            _ => None,
-        });
-        let later = (edit..joined.records.len()).take_while(in_turn);
-        let thought = earlier.chain(later).find_map(|position| match joined.action(position) {
-            Action::Thought { text, .. } => text.clone(),
-            _ => None,
-        });
-        Ok((prompt, thought))
-    }
+/// Equal for the changes that have the same decision: all those of one step, or one undeclared change.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum DecisionKey {
+    Step(SessionId, StepIndex),
+    Undeclared(Source, u64),
+}
 
-    /// What the audit says about one file, and a failure that the whole session ended with.
-    pub(super) fn findings_on(&self, timeline: &Timeline, names: &[String]) -> Vec<Finding> {
-        let mut findings = Audit::new(timeline, &self.settings).findings;
-        findings.retain(|finding| match &finding.path {
-            Some(path) => names.contains(path),
-            None => finding.severity == crate::audit::Severity::Error,
-        });
-        findings
+impl DecisionKey {
+    pub(crate) fn of(change: &Change) -> Self {
+        match change.step {
+            Some(step) => Self::Step(change.session.clone(), step),
+            None => Self::Undeclared(change.journal.clone(), change.offset),
+        }
     }
+}
+
+/// The prompt of an edit's turn, and the last thought before the edit or else the first after it.
+fn prompt_and_thought(
+    archive: &Archive,
+    change: &Change,
+) -> Result<(Option<String>, Option<String>)> {
+    let JoinedJournal { conversation, offsets, .. } = archive.journal(&change.journal)?;
+    let Some(edit) = offsets.position(|offset| *offset == change.offset) else {
+        return Ok((None, None));
+    };
+    let turn = conversation.turn_around(edit);
+    let earlier = conversation.records[turn.start..edit].iter().rev();
+    let prompt = earlier.clone().find_map(|record| match &record.action {
+        Action::Prompt { text } => text.clone(),
+        _ => None,
+    });
+    let later = conversation.records[edit..turn.end].iter();
+    let thought = earlier.chain(later).find_map(|record| match &record.action {
+        Action::Thought { text, .. } => text.clone(),
+        _ => None,
+    });
+    Ok((prompt, thought))
 }

@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde::Serialize;
-use tracer_model::text::excerpt;
 use tracer_model::{limits, paths};
 
 /// How many bytes of a name are compared before the whole of it is.
@@ -120,7 +119,7 @@ impl<'a> Files<'a> {
                 let is_python = text.trim_start().starts_with("File \"");
                 let code =
                     lines.get(index + 1).filter(|next| is_python && indent(next) > indent(text));
-                let text = excerpt(text.trim(), 300).into();
+                let text = tracer_model::text::excerpt(text.trim(), 300).into();
                 places.push(Place {
                     text,
                     files,

@@ -4,103 +4,92 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
-use tracer_git::{Blame, Git};
+use tracer_git::Git;
 use tracer_model::fingerprint::Image;
-use tracer_model::{limits, paths, text};
+use tracer_model::{RepoPath, SessionId, StepId, limits, text};
 
-use super::history::Subject;
-use super::repository::Repository;
+use super::decision::Decision;
 use crate::archive::Archive;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::history::{self, LazyBlame, Subject};
+use crate::repository::Repository;
 
 /// The lines of one file that one step wrote, or one session without declaring them.
 #[derive(Debug, Serialize)]
 pub struct Contribution {
-    pub session_id: String,
-    pub step_id: Option<String>,
+    pub session_id: SessionId,
+    pub step_id: Option<StepId>,
     pub reason: Option<String>,
     pub model: Option<String>,
     /// Counted from 1, with the end included.
     pub ranges: Vec<(usize, usize)>,
 }
 
-impl Archive<'_> {
-    /// Gives each file that has such lines to `visit`, by its path from the top of the repository.
-    pub fn contributions<E: From<Error>>(
-        &self,
-        commit: &str,
-        mut visit: impl FnMut(&str, Vec<Contribution>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (root, no_blame) = (self.workspace.root(), Blame::default());
-        let git = Git::at(root);
-        let files: BTreeSet<String> =
-            git.files(Some(commit)).map_err(Error::from)?.into_iter().collect();
-        let edited: HashSet<String> = self
-            .column("SELECT DISTINCT path FROM changes WHERE has_lines", [])?
-            .into_iter()
-            .collect();
-        // A file that was edited and is not here may have been renamed to any other of its kind.
-        let renamed: HashSet<String> = edited
-            .iter()
-            .filter(|path| !files.contains(*path))
-            .map(|path| paths::extension(path))
-            .collect();
-        let later = git.all_descendants(commit);
-        let Some(mut repository) = Repository::containing(root) else { return Ok(()) };
-        for path in files
-            .iter()
-            .filter(|path| edited.contains(*path) || renamed.contains(&paths::extension(path)))
-        {
-            let bytes = repository
-                .read(commit, &root.join(path))
-                .filter(|bytes| bytes.len() <= limits::SOURCE_FILE.max);
-            let Some(image) =
-                bytes.as_deref().and_then(text::decode_source).map(|source| Image::of(&source))
-            else {
-                continue;
-            };
-            let name = repository.name_of(&root.join(path)).unwrap_or(path.clone());
-            let mut subject = Subject {
-                path,
-                lines: &image.0,
-                commit: Some(commit),
-                later: Some(&later),
-                repository: Some(&mut repository),
-                with_gaps: false,
-            };
-            let attribution = self.attribute_as(&mut subject, BTreeSet::new(), &|| &no_blame)?;
-            let mut by_step: BTreeMap<(&str, Option<usize>), Contribution> = BTreeMap::new();
-            for (line, writer) in attribution
-                .writers
-                .iter()
-                .enumerate()
-                .filter_map(|(line, writer)| Some((line + 1, (*writer)?)))
-            {
-                let change = &attribution.changes[writer.change];
-                let Contribution { ranges, .. } =
-                    match by_step.entry((&change.session, change.step)) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => {
-                            let super::Decision { step_id, reason, model, .. } =
-                                self.decision_of(change, &attribution.names)?;
-                            new.insert(Contribution {
-                                session_id: change.session.clone(),
-                                step_id,
-                                reason,
-                                model,
-                                ranges: Vec::new(),
-                            })
-                        }
-                    };
-                match ranges.last_mut() {
-                    Some((_, end)) if *end + 1 == line => *end = line,
-                    _ => ranges.push((line, line)),
-                }
-            }
-            if !by_step.is_empty() {
-                visit(&name, by_step.into_values().collect())?;
-            }
+/// Each file that has such lines, by its path from the top of the repository. Files are worked out
+/// one at a time, as they are asked for.
+pub fn contributions(
+    archive: &Archive,
+    commit: &str,
+) -> Result<impl Iterator<Item = Result<(String, Vec<Contribution>)>>> {
+    let root = archive.workspace.root();
+    let git = Git::at(root);
+    let mut files: BTreeSet<RepoPath> =
+        git.files(Some(commit))?.into_iter().map(Into::into).collect();
+    let edited: HashSet<RepoPath> = archive.index.paths_with_lines()?.into_iter().collect();
+    // A file that was edited and is not here may have been renamed to any other of its kind.
+    let gone = edited.iter().filter(|path| !files.contains(*path));
+    let renamed: HashSet<String> = gone.map(RepoPath::extension).collect();
+    files.retain(|path| edited.contains(path) || renamed.contains(&path.extension()));
+    let (later, mut repository) = (git.all_descendants(commit)?, Repository::containing(root));
+    Ok(files.into_iter().filter_map(move |path| {
+        let repository = repository.as_mut()?;
+        let name = repository.name_of(&root.join(&path)).unwrap_or(path.to_string());
+        match in_file(archive, repository, commit, &later, &path) {
+            Ok(found) if found.is_empty() => None,
+            found => Some(found.map(|found| (name, found))),
         }
-        Ok(())
+    }))
+}
+
+fn in_file(
+    archive: &Archive,
+    repository: &mut Repository,
+    commit: &str,
+    later: &HashSet<String>,
+    path: &RepoPath,
+) -> Result<Vec<Contribution>> {
+    let bytes = repository.read(commit, &archive.workspace.root().join(path))?;
+    let bytes = bytes.filter(|bytes| bytes.len() <= limits::SOURCE_FILE.max);
+    let Some(source) = bytes.as_deref().and_then(text::decode_source) else {
+        return Ok(Vec::new());
+    };
+    let mut subject = Subject {
+        path,
+        lines: &Image::of(&source).0,
+        commit: Some(commit),
+        later: Some(later),
+        repository: Some(repository),
+        blame: &LazyBlame::default(),
+        with_removals: false,
+    };
+    let attribution = history::attribute(archive, &mut subject, BTreeSet::new())?;
+    let mut by_step: BTreeMap<_, Contribution> = BTreeMap::new();
+    for (line, owner) in (1..).zip(&attribution.owners) {
+        let Some(owner) = owner else { continue };
+        let change = &attribution.changes[owner.version];
+        let Contribution { ranges, .. } = match by_step.entry((&change.session, change.step)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let Decision { step_id, reason, model, .. } =
+                    Decision::of_change(archive, change, &attribution.names)?;
+                let session_id = change.session.clone();
+                new.insert(Contribution { session_id, step_id, reason, model, ranges: Vec::new() })
+            }
+        };
+        match ranges.last_mut() {
+            Some((_, end)) if *end + 1 == line => *end = line,
+            _ => ranges.push((line, line)),
+        }
     }
+    Ok(by_step.into_values().collect())
 }

@@ -198,18 +198,18 @@ fn diff(piece: &Piece) -> String {
 
 fn graph(tasks: &[&Task]) -> String {
     let nodes = tasks.iter().enumerate().flat_map(|(number, task)| {
-        let steps = task.steps.iter().enumerate().map(move |(place, step)| {
+        let steps = task.steps.iter().enumerate().map(move |(position, step)| {
             let parent =
                 step.parent.map_or(format!("t{number}"), |parent| format!("t{number}s{parent}"));
             let (arrow, title) = if step.fate == Fate::Dropped {
                 ("-.->", format!("{} dropped", step.step_id))
             } else {
-                ("-->", step.step_id.clone())
+                ("-->", step.step_id.to_string())
             };
             let (open, close) =
                 if step.kind == StepType::Decision { ("{{", "}}") } else { ("[", "]") };
             format!(
-                "    {parent} {arrow} t{number}s{place}{open}{}{close}\n",
+                "    {parent} {arrow} t{number}s{position}{open}{}{close}\n",
                 mermaid::label(&[&title, &step.reason])
             )
         });

@@ -68,7 +68,7 @@ fn compared(review: &Review) -> String {
 }
 
 fn generated(review: &Review) -> Option<String> {
-    let paths: Vec<&String> =
+    let paths: Vec<_> =
         review.files.iter().filter(|file| file.generated).map(|file| &file.path).collect();
     (!paths.is_empty())
         .then(|| format!("Generated, and not counted: {}", listed(&paths, FILES_NAMED)))

@@ -89,11 +89,7 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
             .iter()
             .max_by_key(|range| range.commit.as_ref().map(|commit| commit.at))
         {
-            page.field(
-                "",
-                "last commit: ",
-                &[(PLAIN, &story::commit(latest, explanation.tracked))],
-            );
+            page.field("", "last commit: ", &[(PLAIN, &story::commit(latest, &explanation.git))]);
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
             code(page, line, &explanation.lines[line - 1]);
         }
         page.blank();
-        teller.tell(page, range, explanation.tracked);
+        teller.tell(page, range, &explanation.git);
     }
     story::removals(page, "  ", &explanation.removals);
 }
@@ -74,9 +74,9 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
                 Evidence::None if range.respaced_by.is_none() => page.field(
                     "  ",
                     "",
-                    &[(DIM, &format!("No record; {}.", story::commit(range, frame.tracked)))],
+                    &[(DIM, &format!("No record; {}.", story::commit(range, &frame.git)))],
                 ),
-                _ => teller.tell(page, range, frame.tracked),
+                _ => teller.tell(page, range, &frame.git),
             }
         }
         story::removals(page, "  ", &frame.removals);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracer_insight::why::{ChainStep, Decision, Evidence, Range, RemovedLines};
+use tracer_insight::why::{ChainStep, Decision, Evidence, GitStatus, Range, RemovedLines};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
@@ -34,7 +34,7 @@ pub(super) fn name(decision: &Decision) -> String {
     }
 }
 
-pub(super) fn commit(range: &Range, tracked: bool) -> String {
+pub(super) fn commit(range: &Range, git: &GitStatus) -> String {
     match &range.commit {
         Some(commit) => format!(
             "{} {} ({}, {})",
@@ -43,7 +43,8 @@ pub(super) fn commit(range: &Range, tracked: bool) -> String {
             commit.author,
             commit.at.date()
         ),
-        None if tracked => "not committed yet".into(),
+        None if git.git_error.is_some() => "unknown, because git failed".into(),
+        None if git.tracked => "not committed yet".into(),
         None => "not in git".into(),
     }
 }
@@ -62,7 +63,7 @@ impl<'a> Teller<'a> {
         Self { candidates, verbose, told: Vec::new() }
     }
 
-    pub(super) fn tell(&mut self, page: &mut Page, range: &Range, tracked: bool) {
+    pub(super) fn tell(&mut self, page: &mut Page, range: &Range, git: &GitStatus) {
         let decision = &range.decision;
         let is_told = self.told.iter().any(|told| told.is_same(decision));
         let (name, above) = (name(decision), if is_told { " (see above)" } else { "" });
@@ -105,7 +106,7 @@ impl<'a> Teller<'a> {
                 &[(YELLOW, &format!("changed by {}: ", self::name(later))), (PLAIN, reason)],
             );
         }
-        page.field(MARGIN, "commit:  ", &[(PLAIN, &commit(range, tracked))]);
+        page.field(MARGIN, "commit:  ", &[(PLAIN, &commit(range, git))]);
         if let Some(session) = decision.session_id.as_ref().filter(|_| !is_told) {
             if range.evidence == Evidence::Declared {
                 self.other_candidates(page, decision);
@@ -202,7 +203,7 @@ impl<'a> Teller<'a> {
             page.field(
                 MARGIN,
                 "audit:   ",
-                &[(style, finding.kind), (PLAIN, ": "), (PLAIN, &finding.message)],
+                &[(style, finding.kind.into()), (PLAIN, ": "), (PLAIN, &finding.message)],
             );
         }
     }

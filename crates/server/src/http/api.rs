@@ -9,11 +9,14 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tracer_insight::audit::Audit;
-use tracer_insight::listing::Filter;
 use tracer_insight::why::Question;
-use tracer_insight::{Archive, Error, Freshness, Result, Timeline, location, search};
+use tracer_insight::{
+    Archive, Error, Filter, Freshness, PassageFilter, Result, Timeline, location, search, select,
+    source, timelines,
+};
+use tracer_insight::{listing, review, stats, why};
 use tracer_model::kinds::State;
-use tracer_model::{Timestamp, paths};
+use tracer_model::{RepoPath, StepIndex, Timestamp, paths};
 use tracer_store::Workspace;
 
 const PAGE: usize = 50;
@@ -130,7 +133,7 @@ impl Given {
         Ok(Filter {
             since: self.parsed("since", Timestamp::parse_when)?,
             state: self.parsed("outcome", State::parse_filter)?,
-            file: self.text("file").map(paths::tidy),
+            file: self.text("file").map(|file| paths::tidy(file).into()),
             limit: self.parsed("limit", str::parse)?.or(limit),
             offset: self.parsed("offset", str::parse)?.unwrap_or(0),
         })
@@ -138,7 +141,10 @@ impl Given {
 
     /// Never by a path, as a command line may name a session.
     fn timeline(&self, archive: &Archive) -> Result<Timeline> {
-        archive.timeline(&archive.select_stored(self.text("session").unwrap_or_default())?)
+        timelines::of(
+            archive,
+            &select::in_store(archive, self.text("session").unwrap_or_default())?,
+        )
     }
 }
 
@@ -161,7 +167,7 @@ pub(super) fn routes(workspace: Workspace) -> Router {
 
 fn respond(route: &Route, workspace: &Workspace, given: &Given) -> Response {
     let freshness = if route.path == "/sessions" { Freshness::Full } else { Freshness::Quick };
-    match Archive::ask(workspace, freshness, |archive| (route.answer)(archive, given)) {
+    match Archive::open(workspace, freshness).and_then(|archive| (route.answer)(&archive, given)) {
         Ok(answer) => Json(answer).into_response(),
         Err(error) => {
             let status = match &error {
@@ -182,15 +188,14 @@ fn audited(archive: &Archive, timeline: &Timeline) -> Audit {
 }
 
 fn sessions(archive: &Archive, given: &Given) -> Result<Value> {
-    Ok(json!(archive.list(&given.filter(None)?)?))
+    Ok(json!(listing::list(archive, &given.filter(None)?)?))
 }
 
 fn overview(archive: &Archive, given: &Given) -> Result<Value> {
-    let listing = archive.list(&given.filter(Some(PAGE))?)?;
+    let listing = listing::list(archive, &given.filter(Some(PAGE))?)?;
     let mut answer = json!(listing);
     for (place, summary) in listing.sessions.iter().enumerate() {
-        let findings = archive
-            .timeline_of(&summary.session_id)?
+        let findings = timelines::by_id(archive, &summary.session_id)?
             .map(|timeline| audited(archive, &timeline).findings);
         answer["sessions"][place]["findings"] = json!(findings.unwrap_or_default());
     }
@@ -199,7 +204,7 @@ fn overview(archive: &Archive, given: &Given) -> Result<Value> {
 
 fn session(archive: &Archive, given: &Given) -> Result<Value> {
     // Taken before the files are read, so that no change falls between the two.
-    let version = archive.version_of(given.text("session").unwrap_or_default())?;
+    let version = timelines::version(archive, &given.text("session").unwrap_or_default().into())?;
     if given.text("version") == Some(&version) && version != "0" {
         return Ok(Value::Null);
     }
@@ -215,7 +220,7 @@ fn audit(archive: &Archive, given: &Given) -> Result<Value> {
 
 fn surviving(archive: &Archive, given: &Given) -> Result<Value> {
     Ok(
-        json!({ "surviving": archive.surviving(&given.timeline(archive)?, given.parsed("step", str::parse)?)? }),
+        json!({ "surviving": source::surviving(archive, &given.timeline(archive)?, given.parsed("step", str::parse)?.map(StepIndex::new))? }),
     )
 }
 
@@ -224,21 +229,22 @@ fn why(archive: &Archive, given: &Given) -> Result<Value> {
         Error::question("path is missing", "name a file, from the workspace's root")
     })?;
     let (path, lines) = location::split(location, |path| {
-        paths::is_inside(&paths::tidy(path)) && archive.workspace.root().join(path).exists()
+        RepoPath::from(paths::tidy(path)).is_inside()
+            && archive.workspace.root().join(path).exists()
     })?;
-    let path = path.trim_start_matches("./");
-    if archive.showable(&[path])?.is_empty() {
+    let path = RepoPath::from(path.trim_start_matches("./"));
+    if source::showable(archive, &[&path])?.is_empty() {
         let hint =
             "only files in the work tree are, and none that git ignores or that holds secrets";
         return Err(Error::question(format!("{path} is not served"), hint));
     }
     let question = Question {
-        path: path.into(),
+        path,
         lines,
         revision: given.text("rev").map(Into::into),
         without_commits: false,
     };
-    let explanation = archive.explain(&question)?;
+    let explanation = why::explain(archive, &question)?;
     let mut answer = json!(explanation);
     answer["lines"] = explanation.lines.into();
     Ok(answer)
@@ -247,14 +253,15 @@ fn why(archive: &Archive, given: &Given) -> Result<Value> {
 fn find(archive: &Archive, given: &Given) -> Result<Value> {
     let Filter { since, file, limit, .. } = given.filter(Some(PAGE))?;
     let text = given.text("q").unwrap_or_default();
-    let results = archive.search(&search::Query {
-        text: text.into(),
-        file,
-        kind: given.text("type").map(Into::into),
-        since,
-        limit,
-        any_term: false,
-    })?;
+    let results = search::search(
+        archive,
+        &search::Query {
+            text: text.into(),
+            filter: PassageFilter { file, kind: given.text("type").map(Into::into), since },
+            limit,
+            any_term: false,
+        },
+    )?;
     let mut answer = json!(results);
     for (place, hit) in results.matches.iter().enumerate() {
         let found = search::highlights(&hit.passage.text, text)
@@ -269,9 +276,9 @@ fn find(archive: &Archive, given: &Given) -> Result<Value> {
 }
 
 fn stats(archive: &Archive, given: &Given) -> Result<Value> {
-    Ok(json!(archive.stats(given.parsed("since", Timestamp::parse_when)?)?))
+    Ok(json!(stats::stats(archive, given.parsed("since", Timestamp::parse_when)?)?))
 }
 
 fn review(archive: &Archive, given: &Given) -> Result<Value> {
-    Ok(json!(archive.review(given.text("range"), true)?))
+    Ok(json!(review::review(archive, given.text("range"), true)?))
 }

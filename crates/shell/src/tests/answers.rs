@@ -1,5 +1,5 @@
-use crate::CommandLine;
 use crate::TestStatus::{Hidden, OfTests, Shared};
+use crate::command_line::CommandLine;
 
 #[test]
 fn knows_what_the_exit_status_says_of_tests() {

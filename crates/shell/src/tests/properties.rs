@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::CommandLine;
+use crate::command_line::CommandLine;
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[

@@ -1,4 +1,4 @@
-use crate::CommandLine;
+use crate::command_line::CommandLine;
 
 fn stored(line: &str) -> String {
     CommandLine::parse(line).for_storage(&["make all".into()])

@@ -6,7 +6,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use tracer_model::stable_hash;
+use tracer_model::{SessionId, stable_hash};
 
 use crate::disk;
 use crate::error::Result;
@@ -23,8 +23,9 @@ pub fn name_for(conversation: &str) -> String {
 }
 
 /// The id under which a conversation's work outside any trace is shown.
-pub fn untraced_id(journal_file: &Path) -> String {
-    journal_file.file_stem().unwrap_or_default().to_string_lossy().chars().take(8).collect()
+pub fn untraced_id(journal_file: &Path) -> SessionId {
+    let name = journal_file.file_stem().unwrap_or_default().to_string_lossy();
+    name.chars().take(8).collect::<String>().into()
 }
 
 /// A pulled journal is named after its conversation and its session.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use tracer_model::kinds::Outcome;
 use tracer_model::trace::{self, GitStart, Header, Step};
 use tracer_model::usage::{Stats, Usage};
-use tracer_model::{SessionId, Timestamp, limits, step_id, step_number};
+use tracer_model::{RepoPath, SessionId, StepId, Timestamp, limits};
 
 use self::held::HeldTraces;
 use crate::document::Document;
@@ -27,7 +27,7 @@ const HOOK_PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct NewSession {
     pub task: String,
-    pub files_in_scope: Vec<String>,
+    pub files_in_scope: Vec<RepoPath>,
     pub adr_id: Option<String>,
     pub git: Option<GitStart>,
     pub other_arguments: Map<String, Value>,
@@ -36,13 +36,13 @@ pub struct NewSession {
 pub struct Started {
     pub id: SessionId,
     pub file: PathBuf,
-    pub files_in_scope: Vec<String>,
+    pub files_in_scope: Vec<RepoPath>,
 }
 
 pub enum Parent {
     Previous,
     Root,
-    Named(String),
+    Named(StepId),
 }
 
 /// A step whose id, parent and time are still to be filled in.
@@ -52,8 +52,8 @@ pub struct NewStep {
 }
 
 pub struct Appended {
-    pub step_id: String,
-    pub unknown_parent: Option<String>,
+    pub step_id: StepId,
+    pub unknown_parent: Option<StepId>,
     pub after_end: bool,
 }
 
@@ -89,7 +89,7 @@ impl Recorder {
         let (day, time) = now.to_names();
         let file = store.folder().join(day).join(id.as_str()).join(format!("{time}_{slug}.json"));
         let document = Document::new(Header {
-            session_id: id.to_string(),
+            session_id: id.clone(),
             slug,
             task,
             adr_id: new.adr_id.map(|adr| redactor.redact(&adr).into_owned()),
@@ -130,10 +130,10 @@ impl Recorder {
                 Parent::Previous => document.last_step().cloned(),
                 Parent::Root => None,
                 Parent::Named(name) if document.has_step(&name) => Some(name),
-                Parent::Named(name) => step_number(&name)
-                    .map(step_id)
+                Parent::Named(name) => name
+                    .respelt()
                     .filter(|respelt| document.has_step(respelt))
-                    .or_else(|| Some(redactor.redact(&name).into_owned())),
+                    .or_else(|| Some((*redactor.redact(&name)).into())),
             };
             step.timestamp = document.now().to_seconds();
             let unknown_parent = step.parent_step_id.clone().filter(|id| !document.has_step(id));
@@ -194,11 +194,11 @@ impl Recorder {
         std::mem::take(&mut self.traces.restored)
     }
 
-    fn tidy_paths(&self, paths: Vec<&mut String>) -> Result<()> {
+    fn tidy_paths(&self, paths: Vec<&mut RepoPath>) -> Result<()> {
         limits::PATHS.check("the number of files in this call", paths.len())?;
         for path in paths {
             limits::PATH.check("a path in a list of files", path.len())?;
-            *path = self.workspace.stored_path(path);
+            *path = self.workspace.repo_path(path);
         }
         Ok(())
     }

@@ -1,0 +1,91 @@
+//! Starts git, and turns its failures into errors.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use crate::error::{Error, Result};
+
+/// Runs git in one folder. Paths, given and returned, are relative to that folder.
+#[derive(Clone, Debug)]
+pub struct Git {
+    pub(crate) folder: PathBuf,
+}
+
+impl Git {
+    pub fn at(folder: &Path) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// Told from the files, because git says much the same of a broken repository as of none.
+    pub fn is_in_repository(&self) -> bool {
+        let is_bare = self.folder.join("HEAD").is_file() && self.folder.join("objects").is_dir();
+        is_bare || self.folder.ancestors().any(|folder| folder.join(".git").exists())
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.folder).args(["-c", "core.quotepath=off"]);
+        // Inside a git hook these name another repository than the one in `folder`.
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            command.env_remove(inherited);
+        }
+        command.envs([
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_LITERAL_PATHSPECS", "1"),
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+        ]);
+        // The server's stdin is the protocol, and a child must not read from it.
+        command.stdin(Stdio::null());
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command().args(arguments).output().map_err(Error::Missing)?;
+        self.answer(arguments.first().copied().unwrap_or_default(), &output, &[0])
+    }
+
+    /// Runs a command that prints one value, or exits 1 if there is none.
+    pub(crate) fn lookup(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let output = self.command().args(arguments).output().map_err(Error::Missing)?;
+        // `merge-base` also exits 1 when a commit is lost, and then it says so.
+        let has_complained =
+            output.stderr.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"error:"));
+        let codes: &[i32] = if has_complained { &[0] } else { &[0, 1] };
+        let value = self.answer(arguments.first().copied().unwrap_or_default(), &output, codes)?;
+        Ok(Some(value.trim().to_owned()).filter(|value| !value.is_empty()))
+    }
+
+    /// Runs a command that reads `input`. `codes` are the exit codes that mean it has answered.
+    pub(crate) fn feed(
+        &self,
+        command: &mut Command,
+        input: &[u8],
+        codes: &[i32],
+    ) -> Result<String> {
+        let verb = command.get_args().nth(2).unwrap_or_default().to_string_lossy().into_owned();
+        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(Error::Missing)?;
+        let stdin = child.stdin.take();
+        // git answers as it reads, so both ends must be served at once.
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            child.wait_with_output()
+        });
+        self.answer(&verb, &output.map_err(Error::Missing)?, codes)
+    }
+
+    pub(crate) fn answer(&self, command: &str, output: &Output, codes: &[i32]) -> Result<String> {
+        if output.status.code().is_some_and(|code| codes.contains(&code)) {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        if !self.is_in_repository() {
+            return Err(Error::NoRepository);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let message =
+            if said.trim().is_empty() { output.status.to_string() } else { said.trim().into() };
+        Err(Error::Failed { command: command.into(), message })
+    }
+}

@@ -1,0 +1,118 @@
+//! The facts about a session that several rules need, worked out once.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use std::time::Duration;
+
+use tracer_model::kinds::State;
+use tracer_model::record::Action;
+use tracer_model::text::excerpt;
+use tracer_model::trace::Touch;
+use tracer_model::{RepoPath, Timestamp, paths};
+use tracer_shell::CommandLine;
+use tracer_store::Settings;
+
+use crate::session::IDLE_LIMIT;
+use crate::timeline::{Observed, Timeline};
+
+const COMMAND_CHARS: usize = 80;
+
+pub(super) struct Case<'a> {
+    pub timeline: &'a Timeline,
+    pub settings: &'a Settings,
+    /// In order.
+    pub commands: Vec<Command<'a>>,
+    pub idle: Duration,
+    /// It is open, and has not been idle for long.
+    pub is_running: bool,
+}
+
+/// A shell command that a hook saw.
+pub(super) struct Command<'a> {
+    /// Among the timeline's actions.
+    pub position: usize,
+    pub text: &'a str,
+    pub line: Rc<CommandLine>,
+    pub ok: Option<bool>,
+    pub may_write: bool,
+}
+
+impl Command<'_> {
+    pub(super) fn quoted(&self) -> String {
+        let words: Vec<&str> = self.text.split_whitespace().collect();
+        format!("`{}`", excerpt(&words.join(" "), COMMAND_CHARS))
+    }
+
+    /// The folder that it ran in is unknown, so a file's name has to do.
+    fn removes(&self, path: &RepoPath) -> bool {
+        let names_it =
+            |removed| paths::file_name(removed) == path.file_name() || path.is_within(removed);
+        self.ok != Some(false) && self.line.removed_paths().any(names_it)
+    }
+}
+
+/// The first and the last thing that happened to a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Fate {
+    pub first: Touch,
+    pub last: Touch,
+}
+
+impl Fate {
+    pub(super) const SCRATCH: Self = Self { first: Touch::Created, last: Touch::Deleted };
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn new(timeline: &'a Timeline, settings: &'a Settings) -> Self {
+        // An agent runs the same few commands again and again.
+        let mut parsed = HashMap::new();
+        let command = |(position, action): (usize, &'a Observed)| {
+            let Action::Shell { command: text, ok } = &action.record.action else { return None };
+            let line =
+                parsed.entry(text).or_insert_with(|| Rc::new(CommandLine::parse(text))).clone();
+            let may_write = line.may_write(&settings.test_commands);
+            Some(Command { position, text, line, ok: *ok, may_write })
+        };
+        let commands = timeline.actions.iter().enumerate().filter_map(command).collect();
+        let idle =
+            timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
+        let is_running = timeline.session.is_open() && idle < IDLE_LIMIT;
+        Self { timeline, settings, commands, idle, is_running }
+    }
+
+    /// A step may be declared before its work is done, and tests may be still to come.
+    pub(super) fn is_unfinished(&self) -> bool {
+        self.is_running || self.timeline.session.state() == State::ABORTED
+    }
+
+    /// Whether a subagent ran at or after this position among the timeline's actions.
+    pub(super) fn has_subagent_from(&self, position: usize) -> bool {
+        let mut later = self.timeline.actions[position..].iter();
+        later.any(|action| matches!(action.record.action, Action::Subagent { .. }))
+    }
+
+    /// What happened to each file in the changes that `counts` chooses.
+    pub(super) fn fates(&self, counts: impl Fn(&Observed) -> bool) -> BTreeMap<&'a RepoPath, Fate> {
+        let mut fates: BTreeMap<&RepoPath, Fate> = BTreeMap::new();
+        let mut commands = self.commands.iter().peekable();
+        for (position, action) in self.timeline.actions.iter().enumerate() {
+            if let Some((touch, path)) = action.touch()
+                && action.record.action.changes_a_file()
+                && counts(action)
+            {
+                fates.entry(path).or_insert(Fate { first: touch, last: touch }).last = touch;
+            }
+            // Agents mostly clear their scratch files away through the shell.
+            if let Some(command) = commands.next_if(|command| command.position == position)
+                && command.line.removed_paths().next().is_some()
+            {
+                let created = fates.iter_mut().filter(|(_, fate)| fate.first == Touch::Created);
+                created
+                    .filter(|(path, _)| command.removes(path))
+                    .for_each(|(_, fate)| *fate = Fate::SCRATCH);
+            }
+        }
+        fates.retain(|path, _| !path.is_within(".cursor/plans"));
+        fates
+    }
+}

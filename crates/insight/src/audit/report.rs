@@ -1,0 +1,59 @@
+//! Runs the rules.
+
+use serde::Serialize;
+use tracer_model::SessionId;
+use tracer_store::Settings;
+
+use super::case::Case;
+use super::finding::{Finding, Remark, Severity};
+use super::rules::{Check, RULES};
+use crate::path_set::ChangedPaths;
+use crate::timeline::Timeline;
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    pub session_id: SessionId,
+    pub task: String,
+    /// Whether any hook saw the session. If not, the findings rest on its own account alone.
+    pub observed: bool,
+    /// How many shell commands may have changed files. No hook sees such a change.
+    pub unseen_writers: usize,
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+}
+
+impl Audit {
+    pub fn new(timeline: &Timeline, settings: &Settings) -> Self {
+        let case = Case::new(timeline, settings);
+        Self {
+            session_id: timeline.session.id.clone(),
+            task: timeline.session.header().task.clone(),
+            observed: timeline.is_observed(),
+            unseen_writers: case.commands.iter().filter(|command| command.may_write).count(),
+            findings: findings(|check| match check {
+                Check::Session(check) => check(&case),
+                Check::Diff(_) => Vec::new(),
+            }),
+        }
+    }
+
+    pub(crate) fn against_diff(timeline: &Timeline, diff: &ChangedPaths) -> Vec<Finding> {
+        findings(|check| match check {
+            Check::Diff(check) => check(timeline, diff),
+            Check::Session(_) => Vec::new(),
+        })
+    }
+
+    pub fn fails_check(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity >= Severity::Warning)
+    }
+}
+
+fn findings(run: impl Fn(&Check) -> Vec<Remark>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in RULES {
+        findings.extend(run(&rule.check).into_iter().map(|remark| remark.into_finding(rule.kind)));
+    }
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings
+}

@@ -1,0 +1,117 @@
+use std::collections::{BTreeSet, HashSet};
+
+use index_vec::IndexVec;
+use tracer_index::Change;
+use tracer_lineage::{Owner, Removal, Version, VersionIndex, Versions};
+use tracer_model::RepoPath;
+
+use super::edits::{RecordedEdit, edits_of};
+use super::subject::Subject;
+use super::{bases, renames};
+use crate::archive::Archive;
+use crate::error::Result;
+
+pub(crate) struct Attribution {
+    /// The change that made each version.
+    pub changes: IndexVec<VersionIndex, Change>,
+    /// One for each line.
+    pub owners: Vec<Option<Owner>>,
+    /// For each line, the version that last altered only its white space.
+    pub respacers: Vec<Option<VersionIndex>>,
+    /// Empty unless `Subject::with_removals` is set.
+    pub removals: Vec<Removal>,
+    /// The present name first.
+    pub names: Vec<RepoPath>,
+}
+
+/// Also follows the renames that `git blame` knows. It seldom knows one, so the work is done while
+/// it runs, and done again if it does.
+pub(crate) fn attribute_with_blame(archive: &Archive, mut subject: Subject) -> Result<Attribution> {
+    let attribution = attribute(archive, &mut subject, BTreeSet::new())?;
+    let top =
+        subject.repository.as_ref().map(|repository| repository.top.clone()).unwrap_or_default();
+    let committed: BTreeSet<&str> =
+        subject.blame.get().commits().iter().map(|it| &*it.file).collect();
+    let former: BTreeSet<RepoPath> = (committed.iter())
+        .map(|name| archive.workspace.repo_path(&top.join(name).to_string_lossy()))
+        .filter(|name| name != subject.path)
+        .collect();
+    if former.iter().all(|name| attribution.names.contains(name)) {
+        return Ok(attribution);
+    }
+    attribute(archive, &mut subject, former)
+}
+
+/// `former` are names that the file is known to have had.
+pub(crate) fn attribute(
+    archive: &Archive,
+    subject: &mut Subject,
+    former: BTreeSet<RepoPath>,
+) -> Result<Attribution> {
+    let mut names: Vec<RepoPath> = [subject.path.clone()].into_iter().chain(former).collect();
+    let mut edits = Vec::new();
+    for name in &names {
+        edits.extend(edits_of(archive, name)?);
+    }
+    renames::add_former_names(archive, subject, &mut names, &mut edits)?;
+    edits.sort_by_key(|edit| edit.sorts_at);
+    edits.truncate(count_before_commit(subject, &edits)?);
+
+    let (mut versions, mut seen_names, mut renamed) =
+        (Versions::new(), HashSet::new(), HashSet::new());
+    for RecordedEdit { edit, .. } in &mut edits {
+        let lines = edit.lines.take().unwrap_or_default().0;
+        let mut version =
+            Version { lines, hunks: edit.hunks.take(), created: edit.created, base: None };
+        // An agent renames a file by writing it anew, which does not make its lines new.
+        if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
+            version.base = renames::before_rename(archive, subject, edit, &version.lines, &names)?;
+            (version.hunks, version.created) =
+                (None, version.base.is_none() && seen_names.len() == 1);
+            renamed.insert(versions.next_idx());
+        }
+        versions.push(version);
+    }
+    let mut wanted = BTreeSet::from_iter(tracer_lineage::bases_to_attribute(&versions));
+    if subject.with_removals {
+        wanted.extend(tracer_lineage::bases_to_find_removals(&versions));
+    }
+    for index in wanted.into_iter().filter(|index| !renamed.contains(index)) {
+        let version = &mut versions[index];
+        version.base = bases::before_edit(archive, subject, &edits[index.index()], &version.lines)?;
+    }
+    let removals =
+        subject.with_removals.then(|| tracer_lineage::removals(&versions, subject.lines));
+    Ok(Attribution {
+        changes: edits.into_iter().map(|edit| edit.change).collect(),
+        owners: tracer_lineage::attribute(&versions, subject.lines),
+        respacers: tracer_lineage::respacers(&versions, subject.lines),
+        removals: removals.unwrap_or_default(),
+        names,
+    })
+}
+
+/// How many of the edits can be in the commit that is asked about. One that was made on top of
+/// it cannot, nor can one that was made after the file was last committed.
+fn count_before_commit(subject: &Subject, edits: &[RecordedEdit]) -> Result<usize> {
+    let Some(commit) = subject.commit else { return Ok(edits.len()) };
+    let heads = || edits.iter().map(|recorded| recorded.edit.head.as_deref());
+    let later = match (subject.later, &subject.repository) {
+        (None, Some(repository)) => {
+            &repository.git.descendants(commit, &heads().flatten().collect())?
+        }
+        (Some(later), _) => later,
+        (None, None) => &HashSet::new(),
+    };
+    let on_top =
+        heads().position(|head| head.is_some_and(|head| head == commit || later.contains(head)));
+    let committed = subject
+        .blame
+        .get()
+        .commits()
+        .first()
+        .map_or(i64::MAX, |latest| latest.time.saturating_add(1).saturating_mul(1_000_000));
+    // A date before every edit is ignored: reproducible builds and imports make such dates up.
+    let in_time = edits.iter().rposition(|edit| edit.change.at.0 <= committed).map(|last| last + 1);
+    Ok(on_top.into_iter().chain(in_time).min().unwrap_or(edits.len()))
+}

@@ -1,0 +1,45 @@
+//! Finds the committed file that an edit started from.
+
+use std::rc::Rc;
+
+use tracer_model::fingerprint::Line;
+
+use super::edits::RecordedEdit;
+use super::subject::Subject;
+use crate::archive::Archive;
+use crate::error::Result;
+
+/// An editor may write a file of this many bytes whole, without having read it or making it new.
+const LARGE_SUBSTANCE: u64 = 100_000;
+
+/// Empty if the file was new, and `None` if that is unknown. `lines` is the file after the edit.
+pub(super) fn before_edit(
+    archive: &Archive,
+    subject: &mut Subject,
+    RecordedEdit { change, edit, .. }: &RecordedEdit,
+    lines: &[Line],
+) -> Result<Option<Rc<[Line]>>> {
+    let is_small =
+        lines.iter().map(|line| u64::from(line.substance.len)).sum::<u64>() < LARGE_SUBSTANCE;
+    // An editor reads a file before it edits one, so a file that was not read is probably new.
+    let mut is_new = !change.was_read && is_small;
+    if let Some((repository, head)) = subject.repository.as_deref_mut().zip(edit.head.as_ref()) {
+        let mut base = repository.lines(head, &archive.workspace.root().join(&edit.path))?;
+        if base.is_none() && !repository.has(head)? {
+            // A squash or a rebase has taken that commit away, and an older one must do.
+            let mut commits = subject.blame.get().commits().into_iter();
+            if let Some(older) = commits.find(|commit| commit.time < change.at.0 / 1_000_000) {
+                base = repository.lines(&older.id, &repository.top.join(&older.file))?;
+            }
+            is_new = false;
+        }
+        if base.is_some() {
+            return Ok(base);
+        }
+    }
+    let session = archive.session(&change.session)?;
+    let step =
+        session.as_ref().zip(change.step).and_then(|(session, step)| session.steps.get(step));
+    is_new |= step.is_some_and(|step| step.files_created.contains(&edit.path));
+    Ok(is_new.then(Rc::default))
+}

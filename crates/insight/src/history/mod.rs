@@ -1,0 +1,14 @@
+//! Gathers what `tracer_lineage` needs to attribute a file: its recorded edits, under its present
+//! name and its former ones, and the committed versions that they started from.
+
+mod attribution;
+mod bases;
+mod blame;
+mod edits;
+mod renames;
+mod subject;
+
+pub(crate) use attribution::{Attribution, attribute, attribute_with_blame};
+pub(crate) use blame::LazyBlame;
+pub(crate) use edits::{RecordedEdit, edits_of};
+pub(crate) use subject::Subject;

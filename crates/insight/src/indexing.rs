@@ -1,0 +1,197 @@
+//! Says which rows each trace and journal yields in the index.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use tracer_index::{Change, Changed, Error, Index, Link, Passage, Result, Source};
+use tracer_lineage::likeness::{self, STORED_SKETCH};
+use tracer_model::record::Action;
+use tracer_model::trace::{Header, Step, Touch};
+use tracer_model::{Prices, RepoPath, SessionId, Timestamp};
+use tracer_store::journal;
+
+use crate::join::Conversation;
+use crate::loading::{self, problem_of};
+use crate::reader::{JoinedJournal, Reader};
+use crate::session::IDLE_LIMIT;
+use crate::untraced;
+
+/// Indexes the sources that changed, and again the journals whose join depends on them.
+pub(crate) fn fill(index: &Index, changed: &Changed) -> Result<()> {
+    let prices = index.workspace().settings().prices;
+    let mut filling =
+        Filling { index, prices, reader: Reader::default(), touched: BTreeSet::new() };
+    let mut journals = BTreeSet::new();
+    for (source, stamp) in changed {
+        if source.is_journal() {
+            journals.insert(source.clone());
+            continue;
+        }
+        index.clear(source)?;
+        if stamp.is_some() {
+            add_trace(index, source)?;
+        }
+        journals.extend(index.journals_of(&source.session_id())?);
+        filling.touched.insert(source.session_id());
+    }
+
+    // Where a subagent's changes go depends on the other journals, so those come first.
+    let mut of_subagents = BTreeSet::new();
+    for source in journals {
+        match filling.read_afresh(&source)? {
+            Some(read) if read.conversation.looks_like_a_subagents() => {
+                of_subagents.insert(source);
+            }
+            Some(read) => filling.add_journal(&source, &read)?,
+            None => {}
+        }
+    }
+    let mut earliest = Timestamp(i64::MAX);
+    for id in &filling.touched {
+        earliest = earliest.min(index.beginning_of(id)?.unwrap_or(earliest));
+    }
+    of_subagents.extend(index.subagent_journals_since(earliest)?);
+    for source in of_subagents {
+        if let Some(read) = filling.read_afresh(&source)? {
+            filling.add_journal(&source, &read)?;
+        }
+    }
+    filling.touched.iter().try_for_each(|id| index.count_files(id))
+}
+
+fn add_trace(index: &Index, source: &Source) -> Result<()> {
+    let trace = match loading::trace(index.workspace(), &source.file(index.workspace().store())) {
+        Ok(trace) => trace,
+        Err(error) => return index.add_problem(source, &problem_of(&error)),
+    };
+    let (id, header, steps) = (source.session_id(), &trace.session, &trace.events);
+    index.add_session(source, &id, header, steps.len(), until(header, steps))?;
+    let mut mentions: BTreeMap<&RepoPath, bool> =
+        header.repo_snapshot.iter().map(|path| (path, false)).collect();
+    for (touch, paths) in steps.iter().flat_map(Step::file_lists) {
+        paths.iter().for_each(|path| *mentions.entry(path).or_default() |= touch != Touch::Read);
+    }
+    for (path, is_changed) in mentions {
+        index.add_mention(source, path, is_changed)?;
+    }
+    let started = header.started().unwrap_or_default();
+    index.add_passage(source, &Passage::of_task(&id, header))?;
+    steps
+        .iter()
+        .try_for_each(|step| index.add_passage(source, &Passage::of_step(&id, step, started)))
+}
+
+/// The latest time at which something may belong to a session.
+fn until(header: &Header, steps: &[Step]) -> Timestamp {
+    let last_step = steps.last().and_then(Step::at).or(header.started()).unwrap_or_default();
+    match header.ended() {
+        // The Python original's times are whole seconds.
+        Some(ended) if header.ended_us.is_none() => ended.after(Duration::from_secs(1)),
+        Some(ended) => ended,
+        None => last_step.after(IDLE_LIMIT),
+    }
+}
+
+struct Filling<'a> {
+    index: &'a Index,
+    prices: Prices,
+    reader: Reader,
+    /// The sessions whose rows have changed.
+    touched: BTreeSet<SessionId>,
+}
+
+impl Filling<'_> {
+    /// Removes a journal's rows, and reads it. `None` if it cannot be read, which is noted.
+    fn read_afresh(&mut self, source: &Source) -> Result<Option<JoinedJournal>> {
+        self.touched.extend(self.index.sessions_with_changes_in(source)?);
+        self.index.clear(source)?;
+        match self.reader.journal(self.index, source) {
+            Err(Error::Store(error)) => {
+                self.index.add_problem(source, &problem_of(&error)).map(|()| None)
+            }
+            read => read.map(Some),
+        }
+    }
+
+    fn add_journal(&mut self, source: &Source, read: &JoinedJournal) -> Result<()> {
+        let (index, conversation) = (self.index, &read.conversation);
+        if let Some(damage) = &read.damage {
+            index.add_problem(source, damage)?;
+        }
+        let file = source.file(index.workspace().store());
+        let untraced = untraced::session(conversation, &file, &self.prices);
+        if let Some(session) = &untraced {
+            let header = session.header();
+            index.add_session(source, &session.id, header, 0, until(header, &[]))?;
+            self.touched.insert(session.id.clone());
+        }
+        self.touched.extend(conversation.sessions.iter().map(|session| session.id.clone()));
+        if conversation.looks_like_a_subagents() {
+            let last = conversation.records.last().map(|record| record.at);
+            index.add_subagent_journal(source, last.unwrap_or_default())?;
+        }
+        for (id, link) in links(conversation) {
+            index.add_link(source, id, &link)?;
+        }
+        add_actions(index, source, read, &journal::untraced_id(&file), untraced.is_some())
+    }
+}
+
+fn links(conversation: &Conversation) -> HashMap<&SessionId, Link> {
+    let mut links = HashMap::new();
+    for (position, record) in conversation.records.iter_enumerated() {
+        let (id, is_subagent) = match (&record.action, conversation.session_at(position)) {
+            // Even for a session that was deleted, because it may be pulled again.
+            (Action::Trace { session, .. }, _) => (session, false),
+            (Action::Subagent { .. }, Some(session)) => (&session.id, true),
+            _ => continue,
+        };
+        let new = || {
+            let since = conversation.records[conversation.turn_around(position).start].at;
+            Link { since, has_subagent: false }
+        };
+        links.entry(id).or_insert_with(new).has_subagent |= is_subagent;
+    }
+    links
+}
+
+fn add_actions(
+    index: &Index,
+    source: &Source,
+    JoinedJournal { conversation, offsets, .. }: &JoinedJournal,
+    untraced_id: &SessionId,
+    has_untraced: bool,
+) -> Result<()> {
+    let by_subagent = conversation.looks_like_a_subagents();
+    let (mut read, mut images, mut undeclared) = (HashSet::new(), HashMap::new(), BTreeMap::new());
+    for (position, record) in conversation.records.iter_enumerated() {
+        let (session, at) = (conversation.session_at(position), record.at);
+        let id = session.map_or(untraced_id, |session| &session.id);
+        let mut has_lines = false;
+        match &record.action {
+            Action::Read { path } => drop(read.insert(path)),
+            Action::Prompt { text: Some(text) } if session.is_some() || has_untraced => {
+                index.add_passage(source, &Passage::of_prompt(id, at, text))?;
+            }
+            Action::Edit(edit) if let Some(lines) = &edit.lines => {
+                images.insert(&edit.path, lines);
+                has_lines = true;
+            }
+            _ => {}
+        }
+        if let Some(path) = record.action.changed_path().filter(|_| record.action.changes_a_file())
+        {
+            let (step, offset) = (conversation.placements[position].step, offsets[position]);
+            let (session, journal, was_read) = (id.clone(), source.clone(), read.contains(path));
+            let change = Change { session, step, at, journal, offset, has_lines, was_read };
+            index.add_change(path, &change, by_subagent)?;
+            undeclared.extend(step.is_none().then_some(((id, path), at)));
+        }
+    }
+    for ((id, path), at) in undeclared {
+        index.add_passage(source, &Passage::of_undeclared(id, at, path))?;
+    }
+    (images.into_iter()).try_for_each(|(path, image)| {
+        index.add_sketch(path, &likeness::sketch(&image.0, STORED_SKETCH))
+    })
+}

@@ -1,0 +1,30 @@
+//! The join: gives each record of a conversation its session and its step.
+//!
+//! The journal holds a marker for each call of tracer's tools, in order among the real actions, so
+//! the join goes by that order and not by clocks. docs/architecture.md has a worked example.
+
+mod conversation;
+mod sessions;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+pub(crate) use conversation::{Conversation, Placement, Position, Turn};
+pub(crate) use steps::nearest_in_time;
+use tracer_model::SessionId;
+use tracer_model::record::Record;
+
+use crate::session::Session;
+
+/// `find` gives the sessions that the markers name. A marker of one that was deleted is ignored.
+pub(crate) fn join(
+    records: Vec<Record>,
+    find: impl FnMut(&SessionId) -> Option<Rc<Session>>,
+) -> Conversation {
+    let (mut conversation, calls) = Conversation::new(records, find);
+    sessions::assign(&mut conversation, &calls);
+    steps::assign(&mut conversation, &calls);
+    conversation
+}

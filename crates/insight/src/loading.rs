@@ -1,0 +1,67 @@
+//! Reads a session from its files.
+
+use std::path::{Path, PathBuf};
+
+use tracer_model::trace::{Step, Trace};
+use tracer_model::{SessionId, mark};
+use tracer_store::{Error, Result, Workspace, trace_file};
+
+use crate::session::{Session, Unreadable};
+
+/// Fails only if none of the files can be read. `None` if there are none.
+pub(crate) fn session(
+    workspace: &Workspace,
+    id: &SessionId,
+    files: &[PathBuf],
+) -> Result<Option<Session>> {
+    let (mut traces, mut failures) = (Vec::new(), Vec::new());
+    for file in files {
+        match trace(workspace, file) {
+            Ok(trace) => traces.push((file.clone(), trace)),
+            Err(error) => failures.push((file, error)),
+        }
+    }
+    if traces.is_empty() {
+        return failures.pop().map_or(Ok(None), |(_, error)| Err(error));
+    }
+    let mut session = Session::new(id.clone(), traces);
+    session.unreadable.extend(failures.iter().map(|(file, error)| Unreadable {
+        file: workspace.shown_path(file),
+        error: problem_of(error),
+    }));
+    Ok(Some(with_marks(session, workspace)))
+}
+
+pub(crate) fn with_marks(mut session: Session, workspace: &Workspace) -> Session {
+    let Ok(id) = session.id.parse() else { return session };
+    let (history, problem) = workspace.store().mark_history(&id);
+    let file = || workspace.shown_path(&workspace.store().marks_file(&id));
+    session.unreadable.extend(problem.map(|error| Unreadable { file: file(), error }));
+    session.marks = mark::standing(&history);
+    session
+}
+
+pub(crate) fn trace(workspace: &Workspace, file: &Path) -> Result<Trace> {
+    let mut trace = trace_file::read(file)?;
+    // The Python original, whose traces have no format, stored paths as the agent spelt them.
+    if trace.format.is_none() {
+        let in_steps = trace.events.iter_mut().flat_map(Step::files_mut);
+        in_steps
+            .chain(&mut trace.session.repo_snapshot)
+            .for_each(|path| *path = workspace.repo_path(path));
+    }
+    Ok(trace)
+}
+
+/// What is wrong with a file, without its name.
+pub(crate) fn problem_of(error: &Error) -> String {
+    match error {
+        Error::Damaged { problem, .. } => format!("not a readable trace: {problem}"),
+        Error::NewerFormat { found, .. } => {
+            format!("format {found} is newer than this tracer knows; upgrade tracer")
+        }
+        Error::Io { cause, .. } => cause.to_string(),
+        Error::Limit(exceeded) => format!("past the limit of {}", exceeded.limit),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,90 @@
+//! Reads the sessions and the journals that the index points to.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use tracer_index::{Index, Result, Source};
+use tracer_model::SessionId;
+use tracer_model::record::Action;
+use tracer_store::journal::Journal;
+
+use crate::join::{self, Conversation, Placement, Position};
+use crate::loading;
+use crate::session::Session;
+
+const SESSIONS_IN_MEMORY: usize = 256;
+
+pub(crate) struct JoinedJournal {
+    pub conversation: Conversation,
+    /// Where each record's line starts in the file.
+    pub offsets: IndexVec<Position, u64>,
+    /// What is wrong with the file, if some lines had to be skipped.
+    pub damage: Option<String>,
+}
+
+/// Remembers the sessions that it has read lately.
+#[derive(Default)]
+pub(crate) struct Reader(RefCell<HashMap<SessionId, Option<Rc<Session>>>>);
+
+impl Reader {
+    /// The traced session with this id. One that cannot be read is `None`, and the index names it.
+    pub(crate) fn session(&self, index: &Index, id: &SessionId) -> Result<Option<Rc<Session>>> {
+        if let Some(known) = self.0.borrow().get(id) {
+            return Ok(known.clone());
+        }
+        let workspace = index.workspace();
+        let files: Vec<_> =
+            index.traces_of(id)?.iter().map(|source| source.file(workspace.store())).collect();
+        let session = loading::session(workspace, id, &files).ok().flatten().map(Rc::new);
+        if self.0.borrow().len() >= SESSIONS_IN_MEMORY {
+            self.forget();
+        }
+        self.0.borrow_mut().insert(id.clone(), session.clone());
+        Ok(session)
+    }
+
+    pub(crate) fn forget(&self) {
+        self.0.borrow_mut().clear();
+    }
+
+    pub(crate) fn journal(&self, index: &Index, source: &Source) -> Result<JoinedJournal> {
+        let Journal { records, offsets, damage } =
+            Journal::read(&source.file(index.workspace().store()))?;
+        let mut sessions = HashMap::new();
+        for record in &records {
+            if let Action::Trace { session: id, .. } = &record.action
+                && !sessions.contains_key(id)
+            {
+                sessions.insert(id.clone(), self.session(index, id)?);
+            }
+        }
+        let mut conversation = join::join(records, |id| sessions.remove(id)?);
+        if conversation.looks_like_a_subagents() {
+            self.place_subagents_changes(index, &mut conversation)?;
+        }
+        Ok(JoinedJournal { conversation, offsets: offsets.into(), damage })
+    }
+
+    /// A subagent's journal often has no link to its parent. A change in it goes to a session only
+    /// if exactly one can have delegated it.
+    fn place_subagents_changes(
+        &self,
+        index: &Index,
+        conversation: &mut Conversation,
+    ) -> Result<()> {
+        let Conversation { records, placements, sessions, .. } = conversation;
+        for (record, placement) in records.iter().zip(placements) {
+            let Some(path) = record.action.changed_path() else { continue };
+            let claimants = index.claimants_that_may_have_delegated(path, record.at)?;
+            let [claimant] = &claimants[..] else { continue };
+            let Some(session) = self.session(index, claimant)? else { continue };
+            let step = join::nearest_in_time(&session, session.claims_on(path), record.at);
+            let known = sessions.position(|known| known.id == session.id);
+            let session = Some(known.unwrap_or_else(|| sessions.push(session)));
+            *placement = Placement { session, step, after: step };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! Puts a session's timeline together from its traces and its journals.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+use tracer_index::Source;
+use tracer_model::SessionId;
+use tracer_store::{Stamp, Store};
+
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::join::Position;
+use crate::loading::{self, problem_of};
+use crate::reader::JoinedJournal;
+use crate::select::{self, Target};
+use crate::session::{Session, Unreadable};
+use crate::timeline::{Observed, Timeline};
+use crate::untraced;
+
+/// How long a subagent may run on after a session. Without a bound, each session would look
+/// through every later subagent.
+const SUBAGENT_OVERRUN: Duration = Duration::from_secs(24 * 3600);
+
+/// Of the session with exactly this id, traced or not.
+pub fn by_id(archive: &Archive, id: &SessionId) -> Result<Option<Timeline>> {
+    if let Some(session) = archive.session(id)? {
+        return traced(archive, session).map(Some);
+    }
+    let journal = archive.index.untraced_journal(id)?;
+    journal.map(|journal| of(archive, &Target::Untraced(journal))).transpose()
+}
+
+/// Of the session that a person means by `given`.
+pub fn named(archive: &Archive, given: &str) -> Result<Timeline> {
+    of(archive, &select::select(archive, given)?)
+}
+
+pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
+    let missing = || {
+        let problem = format!("{} holds no session", target.name(archive.workspace.store()));
+        Error::question(problem, "`tracer ls` lists the sessions")
+    };
+    match target {
+        Target::Traced(path) => traced(archive, load(archive, path)?.ok_or_else(missing)?.into()),
+        Target::Untraced(source) => {
+            let (file, read) = (archive.file(source), archive.journal(source)?);
+            let session = untraced::session(&read.conversation, &file, &archive.settings.prices);
+            let session = loading::with_marks(session.ok_or_else(missing)?, &archive.workspace);
+            let (mut timeline, own) =
+                (unobserved(session.into()), untraced::positions(&read.conversation));
+            add_actions(archive, &mut timeline, source, read, &own);
+            Ok(timeline)
+        }
+    }
+}
+
+/// Changes whenever the session does, and costs far less than its timeline. `0` for no session.
+pub fn version(archive: &Archive, id: &SessionId) -> Result<String> {
+    let marks = Stamp::of(&archive.workspace.store().marks_file(id)).map_or(0, Stamp::digest);
+    Ok(format!("{:x}", archive.index.stamp_of(id)?.wrapping_add(marks)))
+}
+
+fn load(archive: &Archive, path: &Path) -> Result<Option<Session>> {
+    let files: Vec<PathBuf> =
+        if path.is_dir() { Store::trace_files(path)? } else { vec![path.into()] };
+    let name = SessionId::from(&*path.file_name().unwrap_or_default().to_string_lossy());
+    let mut session = loading::session(&archive.workspace, &name, &files)?;
+    // Outside the store, a file's or a folder's name is not the session's id.
+    if let Some(session) = &mut session
+        && !path.starts_with(archive.workspace.store().folder())
+        && !session.header().session_id.is_empty()
+    {
+        session.id = session.header().session_id.clone();
+    }
+    Ok(session)
+}
+
+fn traced(archive: &Archive, session: Rc<Session>) -> Result<Timeline> {
+    let id = session.id.clone();
+    let mut timeline = unobserved(session);
+    for source in archive.index.journals_of(&id)? {
+        match archive.journal(&source) {
+            Ok(read) => {
+                let is_own =
+                    |at: &Position| read.conversation.session_at(*at).is_some_and(|it| it.id == id);
+                let own: Vec<Position> = read.offsets.indices().filter(is_own).collect();
+                add_actions(archive, &mut timeline, &source, read, &own);
+            }
+            Err(Error::Store(error)) => {
+                let file = archive.workspace.shown_path(&archive.file(&source));
+                timeline.unreadable.push(Unreadable { file, error: problem_of(&error) });
+            }
+            Err(other) => return Err(other),
+        }
+    }
+    timeline.actions.sort_by_key(|action| action.record.at);
+    timeline.changed_by_subagents = archive.index.changed_by_subagents(&id, SUBAGENT_OVERRUN)?;
+    Ok(timeline)
+}
+
+fn unobserved(session: Rc<Session>) -> Timeline {
+    let unreadable = session.unreadable.clone();
+    Timeline { session, actions: Vec::new(), changed_by_subagents: Vec::new(), unreadable }
+}
+
+/// `own` are the positions of the session's records, in order.
+fn add_actions(
+    archive: &Archive,
+    timeline: &mut Timeline,
+    source: &Source,
+    JoinedJournal { conversation, damage, .. }: JoinedJournal,
+    own: &[Position],
+) {
+    let journal: Rc<Path> = archive.file(source).into();
+    let file = || archive.workspace.shown_path(&journal);
+    timeline.unreadable.extend(damage.map(|error| Unreadable { file: file(), error }));
+    // The join may have read a later state of the trace, with more steps.
+    let known = |step: &_| timeline.session.steps.get(*step).is_some();
+    for (position, record) in conversation.records.into_iter_enumerated() {
+        if own.binary_search(&position).is_ok() {
+            let placement = conversation.placements[position];
+            let (step, after) = (placement.step.filter(known), placement.after.filter(known));
+            timeline.actions.push(Observed { record, step, after, journal: journal.clone() });
+        }
+    }
+}

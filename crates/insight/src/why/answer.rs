@@ -1,0 +1,88 @@
+//! What `why` answers.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::Serialize;
+use tracer_model::{RepoPath, Timestamp};
+
+use super::decision::Decision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// A hook saw the agent write these lines.
+    Observed,
+    /// A step lists the file, and no hook saw which lines it changed.
+    Declared,
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Commit {
+    pub id: String,
+    pub author: String,
+    pub at: Timestamp,
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Range {
+    pub start: usize,
+    /// Included.
+    pub end: usize,
+    pub evidence: Evidence,
+    #[serde(flatten)]
+    pub decision: Arc<Decision>,
+    /// The editor reported only the new file, so its new lines were found by comparing versions.
+    pub inferred: bool,
+    /// A later edit that changed only the white space of these lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub respaced_by: Option<Arc<Decision>>,
+    /// Null for lines that are not committed, and without git.
+    pub commit: Option<Commit>,
+}
+
+/// A place where a hook saw an edit take lines out, and put none in.
+#[derive(Clone, Debug, Serialize)]
+pub struct RemovedLines {
+    /// The line that now follows them.
+    pub line: usize,
+    /// Blank lines are not counted.
+    pub count: usize,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+/// Whether lines that are missing before `line` may bear on the `asked` ones.
+pub(super) fn is_near(line: usize, asked: &RangeInclusive<usize>) -> bool {
+    const LINES_ABOVE: usize = 10;
+    (asked.start().saturating_sub(LINES_ABOVE)..=asked.end() + 1).contains(&line)
+}
+
+/// Why lines may have no commit.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct GitStatus {
+    /// False where there is no repository, or git says that it does not know the file.
+    pub tracked: bool,
+    /// What git said, if it failed. No line's commit is known then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    pub path: RepoPath,
+    /// The commit that was asked about; null for the work tree.
+    pub revision: Option<String>,
+    pub ranges: Vec<Range>,
+    /// Those in the lines that were asked about, or shortly above them.
+    pub removals: Vec<RemovedLines>,
+    /// The steps that list the file while no hook saw their lines, the latest first.
+    pub candidates: Vec<Arc<Decision>>,
+    #[serde(flatten)]
+    pub git: GitStatus,
+    /// The whole file.
+    #[serde(skip)]
+    pub lines: Vec<String>,
+}

@@ -1,0 +1,136 @@
+//! Explains the lines of one file.
+
+use std::ops::RangeInclusive;
+
+use tracer_model::fingerprint::Image;
+use tracer_model::{RepoPath, limits, text};
+use tracer_store::disk;
+
+use super::answer::{Explanation, GitStatus};
+use super::ranges;
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::history::{self, LazyBlame, Subject};
+use crate::repository::Repository;
+
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    pub path: RepoPath,
+    /// Counted from 1. `None` asks about the whole file.
+    pub lines: Option<RangeInclusive<usize>>,
+    pub revision: Option<String>,
+    /// `git blame` can take seconds in a long history, which an agent should not wait for.
+    pub without_commits: bool,
+}
+
+impl Question {
+    pub(crate) fn without_commits(path: &RepoPath) -> Self {
+        Self { path: path.clone(), without_commits: true, ..Self::default() }
+    }
+}
+
+pub fn explain(archive: &Archive, question: &Question) -> Result<Explanation> {
+    let mut explanation = explain_without_findings(archive, question)?;
+    if question.lines.is_some() {
+        ranges::add_findings(archive, &mut explanation.ranges, &question.path)?;
+    }
+    Ok(explanation)
+}
+
+/// For a question about many files. The inner error is about this file alone, and the outer one
+/// would stop the others too.
+pub(crate) fn try_explaining(
+    archive: &Archive,
+    question: &Question,
+) -> Result<Result<Explanation>> {
+    match explain_without_findings(archive, question) {
+        Err(failure @ (Error::Index(_) | Error::Git(_))) => Err(failure),
+        answer => Ok(answer),
+    }
+}
+
+fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Explanation> {
+    let (path, root) = (&question.path, archive.workspace.root());
+    if !path.is_inside() {
+        let problem = format!("{path} is outside the workspace, {}", root.display());
+        return Err(Error::question(problem, "run tracer in that file's project, or pass --root"));
+    }
+    let file = root.join(path);
+    let mut repository = Repository::containing(&file);
+    let commit = match (&question.revision, &repository) {
+        (None, _) => None,
+        (Some(revision), Some(repository)) => Some(repository.git.resolve(revision)?),
+        (Some(_), None) => {
+            return Err(Error::question(
+                format!("{path} is in no git repository"),
+                "leave out --rev",
+            ));
+        }
+    };
+    let source = read_source(archive, question, commit.as_deref().zip(repository.as_mut()))?;
+    let lines: Vec<String> = source.lines().map(str::to_owned).collect();
+    let asked = question.lines.clone().unwrap_or(1..=lines.len());
+    if *asked.end() > lines.len() || *asked.start() == 0 {
+        let length = text::count(lines.len(), "line");
+        let problem = format!("{path} has {length}, so there is no line {}", asked.end());
+        return Err(Error::question(
+            problem,
+            "if the line is from a deployed version, add --rev REV",
+        ));
+    }
+
+    let blame = (repository.as_ref().filter(|_| !question.without_commits))
+        .and_then(|it| Some(LazyBlame::start(it.git.clone(), it.name_of(&file)?, commit.clone())))
+        .unwrap_or_default();
+    let subject = Subject {
+        path,
+        lines: &Image::of(&source).0,
+        commit: commit.as_deref(),
+        later: None,
+        repository: repository.as_mut(),
+        blame: &blame,
+        with_removals: !question.without_commits,
+    };
+    let attribution = history::attribute_with_blame(archive, subject)?;
+    let has_unknown = asked.clone().any(|line| attribution.owners[line - 1].is_none());
+    let candidates =
+        if has_unknown { ranges::candidates(archive, &attribution.names)? } else { Vec::new() };
+    Ok(Explanation {
+        path: path.clone(),
+        revision: commit,
+        removals: ranges::removals(archive, &asked, &attribution)?,
+        ranges: ranges::ranges(archive, asked, &attribution, &candidates, blame.get())?,
+        candidates,
+        git: GitStatus {
+            tracked: !matches!(blame.result(), Ok(None)),
+            git_error: blame.result().as_ref().err().map(ToString::to_string),
+        },
+        lines,
+    })
+}
+
+fn read_source(
+    archive: &Archive,
+    question: &Question,
+    commit: Option<(&str, &mut Repository)>,
+) -> Result<String> {
+    const RELATIVE: &str = "paths are relative to the working directory";
+    let (path, file) = (&question.path, archive.workspace.root().join(&question.path));
+    let bytes = match commit {
+        Some((commit, repository)) => repository.read(commit, &file)?.ok_or_else(|| {
+            let revision = question.revision.as_deref().unwrap_or(commit);
+            Error::question(format!("{revision} has no file {path}"), RELATIVE)
+        })?,
+        None if file.is_dir() => {
+            let hint = "name a file, or try `tracer ls --file FOLDER`";
+            return Err(Error::question(format!("{path} is a folder"), hint));
+        }
+        None => disk::read_if_present(&file, &limits::PAYLOAD)?.ok_or_else(|| {
+            let hint = format!("{RELATIVE}; for a deleted file, add --rev REV");
+            Error::question(format!("there is no file {path}"), hint)
+        })?,
+    };
+    let hint = "`tracer ls --file PATH` lists the sessions that changed it";
+    (text::decode_source(&bytes).map(String::from))
+        .ok_or_else(|| Error::question(format!("{path} is a binary file, and has no lines"), hint))
+}
