@@ -1,0 +1,9 @@
+//! Claude Code.
+
+mod events;
+mod host;
+mod payload;
+mod setup;
+mod transcript;
+
+pub(crate) use host::Claude;

@@ -1,0 +1,62 @@
+//! Claude Code's hook payloads, as far as tracer reads them. One type serves all events.
+
+use serde::Deserialize;
+use serde_json::{Number, Value};
+
+use crate::field::{Count, Field, Text};
+use crate::string_edits::StringEdits;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Payload {
+    pub hook_event_name: Text,
+    /// A subagent keeps its parent's, and adds `agent_id`.
+    pub session_id: Text,
+    pub agent_id: Text,
+    pub agent_type: Text,
+    pub prompt_id: Text,
+    pub cwd: Text,
+    pub transcript_path: Text,
+
+    pub prompt: Text,
+    pub trigger: Text,
+    pub last_assistant_message: Text,
+
+    pub tool_name: Text,
+    pub tool_input: Value,
+    pub tool_response: Value,
+    pub tool_use_id: Text,
+    pub duration_ms: Field<Number>,
+    pub is_interrupt: Field<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ToolInput {
+    pub file_path: Text,
+    pub notebook_path: Text,
+    pub content: Text,
+    #[serde(flatten)]
+    pub edits: StringEdits,
+    pub command: Text,
+    pub run_in_background: Field<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ToolResponse {
+    /// `create` or `update`, after a Write.
+    #[serde(rename = "type")]
+    pub kind: Text,
+    pub structured_patch: Field<Vec<PatchHunk>>,
+    pub interrupted: Field<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct PatchHunk {
+    /// Counted from 1.
+    pub new_start: Count,
+    /// Each with its sign, as in a unified diff. A leading tab is spelt as two spaces.
+    pub lines: Vec<String>,
+}

@@ -1,0 +1,10 @@
+//! Cursor: the editor, its command line and its cloud agents.
+
+mod checks;
+mod events;
+mod host;
+mod payload;
+mod setup;
+pub mod simulation;
+
+pub(crate) use host::Cursor;

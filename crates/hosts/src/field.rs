@@ -1,0 +1,75 @@
+//! The fields of a payload. Hosts change them without notice, so one that is missing or of another
+//! type counts as absent, and never costs the rest.
+
+use std::fmt::Debug;
+use std::ops::Deref;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use tracer_model::{json, stable_hash};
+
+#[derive(Debug)]
+pub(crate) struct Field<T>(pub Option<T>);
+
+pub(crate) type Text = Field<String>;
+
+impl<T> Default for Field<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Deref for Field<T> {
+    type Target = Option<T>;
+
+    fn deref(&self) -> &Option<T> {
+        &self.0
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Field<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(|value| Self(T::deserialize(value).ok()))
+    }
+}
+
+impl Text {
+    /// Unless it is empty.
+    pub(crate) fn get(&self) -> Option<&str> {
+        self.as_deref().filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn owned(&self) -> Option<String> {
+        self.get().map(Into::into)
+    }
+
+    pub(crate) fn is(&self, text: &str) -> bool {
+        self.get() == Some(text)
+    }
+}
+
+impl Field<bool> {
+    pub(crate) fn is_true(&self) -> bool {
+        self.0 == Some(true)
+    }
+}
+
+/// A whole number, which may come as a string.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Count(pub Option<u64>);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(|value| Self(json::whole_amount(&value)))
+    }
+}
+
+/// An object as `T`, whose fields are all lenient. Anything else gives a `T` with none.
+pub(crate) fn object<T: DeserializeOwned + Default>(value: Value) -> T {
+    Some(value).filter(Value::is_object).and_then(|it| T::deserialize(it).ok()).unwrap_or_default()
+}
+
+pub(crate) fn digest(fields: impl Debug) -> u64 {
+    stable_hash(&[format!("{fields:?}").as_bytes()])
+}

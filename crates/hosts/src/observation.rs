@@ -1,0 +1,64 @@
+//! What a payload says, whichever host sent it. Text here is still raw: unredacted and unbounded.
+
+use tracer_model::Report;
+use tracer_model::record::Tokens;
+
+use crate::mcp_call::McpCall;
+
+/// Where a payload comes from.
+#[derive(Debug, Default)]
+pub struct Source {
+    pub event_name: String,
+    pub conversation: Option<String>,
+    /// The events are those of a subagent of `conversation`.
+    pub subagent: bool,
+    pub roots: Vec<String>,
+    /// The folder that the agent is in, for a host that names no roots.
+    pub folder: Option<String>,
+    pub report: Report,
+    /// Tells this payload from the next about the same subject.
+    pub digest: u64,
+    /// The digest includes an id that the host made.
+    pub identified: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Event {
+    Prompt(String),
+    Thought { text: String, model: Option<String> },
+    Read(String),
+    Write(Write),
+    Delete(String),
+    Shell { command: String, ok: Option<bool> },
+    Mcp(McpCall),
+    Subagent { agent_type: Option<String>, task: Option<String>, status: Option<String> },
+    Compaction(Option<String>),
+    TurnEnd(TurnEnd),
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Write {
+    pub path: String,
+    /// The new file, where the payload has it. Otherwise it is read from the disk.
+    pub content: Option<String>,
+    pub replacements: Option<Vec<Replacement>>,
+    /// The host says outright that the file is new.
+    pub created: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    /// Where `new` starts, counted from 0, if the host says.
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct TurnEnd {
+    pub status: Option<String>,
+    pub model: Option<String>,
+    pub tokens: Tokens,
+    /// The file in which the host reports usage, if the payload has none.
+    pub transcript: Option<String>,
+}

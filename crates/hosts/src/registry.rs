@@ -1,0 +1,82 @@
+//! The list of hosts, and the questions that are asked of them all.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use tracer_model::{RepoPath, Timestamp};
+
+use crate::claude::Claude;
+use crate::cursor::Cursor;
+use crate::host::Host;
+use crate::observation::{Event, Source};
+
+pub const HOSTS: &[&dyn Host] = &[&Cursor, &Claude];
+/// The one that a bare `tracer init` sets up.
+pub const DEFAULT: &dyn Host = HOSTS[0];
+
+/// One payload, as its host has read it.
+pub struct Observation {
+    pub host: &'static dyn Host,
+    /// When the hook began. Nothing that records the observation reads the clock for itself.
+    pub at: Timestamp,
+    pub source: Source,
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unrecognised;
+
+/// Environment variables leak into child processes, so only the payload can tell its host.
+pub fn observe(payload: Value, at: Timestamp) -> Result<Observation, Unrecognised> {
+    let host = *HOSTS.iter().find(|host| host.recognises(&payload)).ok_or(Unrecognised)?;
+    let (source, events) = host.read(payload);
+    Ok(Observation { host, at, source, events })
+}
+
+/// The folders that hosts name in the environment of the processes that they start.
+pub fn project_folders() -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for name in HOSTS.iter().flat_map(|host| host.project_variables()) {
+        let value = std::env::var(name).unwrap_or_default();
+        // A comma separates the folders, but may also stand in a folder's name.
+        folders.extend([value.as_str()].into_iter().chain(value.split(',')).map(PathBuf::from));
+    }
+    folders
+}
+
+/// Whether a host keeps its own notes there, which are no change to the project.
+pub fn is_hosts_own(path: &RepoPath) -> bool {
+    HOSTS.iter().flat_map(|host| host.own_folders()).any(|folder| path.is_within(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_payload_is_read_by_its_own_host_or_by_none() {
+        let payloads = [
+            (json!({ "hook_event_name": "stop", "cursor_version": "3" }), Some("cursor")),
+            (json!({ "hook_event_name": "Stop", "cursor_version": "3" }), Some("cursor")),
+            (json!({ "hook_event_name": "afterFileEdit" }), Some("cursor")),
+            (json!({ "hook_event_name": "Stop", "session_id": "s" }), Some("claude")),
+            (json!({ "hook_event_name": "NotYetKnown", "prompt_id": "p" }), Some("claude")),
+            // Codex, Copilot through Claude Code's files, Copilot through its own, and Gemini.
+            (json!({ "hook_event_name": "PostToolUse", "session_id": "s", "turn_id": "t" }), None),
+            (
+                json!({ "hook_event_name": "SessionEnd", "transcript_path": "/s/rollout-1.jsonl" }),
+                None,
+            ),
+            (json!({ "hook_event_name": "Stop", "session_id": "s", "timestamp": "2026" }), None),
+            (json!({ "hook_event_name": "postToolUse", "sessionId": "s", "timestamp": 1 }), None),
+            (json!({ "hook_event_name": "AfterTool", "session_id": "s" }), None),
+        ];
+        for (payload, expected) in payloads {
+            let claimants = HOSTS.iter().filter(|host| host.recognises(&payload));
+            let ids: Vec<&str> = claimants.map(|host| host.id()).collect();
+            assert_eq!(ids, Vec::from_iter(expected), "{payload}");
+        }
+    }
+}
