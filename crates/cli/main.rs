@@ -4,11 +4,14 @@
 #![allow(unreachable_pub)]
 
 mod client;
+mod command_line;
 mod commands;
 mod demo;
 mod diff;
 mod doctor;
 mod failure;
+mod host_flag;
+mod log;
 mod records;
 mod setup;
 mod ui;
@@ -20,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::commands::{Cli, Command};
+use crate::command_line::{Cli, Command};
 use crate::failure::CheckFailed;
 
 fn main() -> ExitCode {
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         }
         None => Command::Mcp,
     };
+    log::to_stderr();
     match command.run(cli.root.as_deref()) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has what it wanted, as in `tracer ls | head -1`.

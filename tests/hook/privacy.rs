@@ -93,7 +93,7 @@ fn a_mistake_in_the_settings_is_named_and_never_widens_what_is_stored() {
         (r#"{ "promts": false, "redact_patterns": ["ACME-\\d+"] }"#, "promts"),
         (r#"{ "prompts": "no", "redact_patterns": ["ACME-\\d+"] }"#, "must be true or false"),
         (r#"{ "redact_patterns": ["(", "ACME-\\d+"] }"#, "redact_patterns"),
-        (r#"{ "redact_patterns": ["ACME-\d+"] }"#, "not valid JSON"),
+        (r#"{ "redact_patterns": "ACME-\\d+" }"#, "must be a list"),
     ] {
         let project = Project::new();
         project.write(".cursor/tracer.json", settings);
@@ -110,6 +110,57 @@ fn a_mistake_in_the_settings_is_named_and_never_widens_what_is_stored() {
             "{settings}"
         );
     }
+}
+
+#[test]
+fn settings_that_do_not_parse_switch_text_off_and_garble_nothing() {
+    let project = Project::new();
+    project.write(
+        ".cursor/tracer.json",
+        r#"{ "test_commands": ["pytest"], "redact_patterns": ["\d+"] }"#,
+    );
+    let mut chat = Chat::new(&project);
+    chat.prompt("private");
+    let id = chat.start("Make pytest pass", &[]);
+    assert_eq!(project.trace(&id)["session"]["task"], "Make pytest pass");
+    assert_eq!(project.journal()[0]["text"], json!(null));
+}
+
+#[test]
+fn a_mistake_that_has_no_bearing_on_privacy_costs_only_its_own_setting() {
+    let project = crate::share::author();
+    project.write(
+        ".cursor/tracer.json",
+        r#"{ "test_commands": "pytest", "colour": 1, "token_budget": 5 }"#,
+    );
+    let mut chat = Chat::new(&project);
+    chat.prompt("Make pytest pass");
+    chat.task("Make pytest pass", "notes.md", "a\n");
+    chat.stop(9, 9);
+    assert_eq!(project.journal()[0]["text"], "Make pytest pass");
+    let audit = project.run(&["audit"]);
+    assert_eq!(
+        audit.err,
+        "warning: .cursor/tracer.json: \"test_commands\" must be a list of strings. It is ignored.\n\
+         warning: .cursor/tracer.json: \"colour\" is not a setting; the settings are prompts, thoughts, \
+         redact_patterns, test_commands, token_budget, prices. It is ignored.\n"
+    );
+    assert_has(&audit.out, "past the budget of 5");
+    assert_has(&project.out(&["push", "--all"]), "Make pytest pass");
+}
+
+#[test]
+fn an_exported_page_has_no_prompt_unless_it_is_asked_for() {
+    let project = crate::review::based();
+    let chat = Chat::new(&project);
+    chat.prompt("PROMPT-TEXT");
+    chat.think("THOUGHT-TEXT");
+    chat.write("pay.py", "changed = True\n");
+    for command in ["render", "review"] {
+        let page = project.out(&[command, "--format", "html"]);
+        assert!(page.contains("pay.py") && !page.contains("-TEXT"), "{command}");
+    }
+    assert_has(&project.out(&["render", "--format", "html", "--verbose"]), "PROMPT-TEXT");
 }
 
 #[test]

@@ -3,23 +3,73 @@
 
 use std::env;
 
-use serde_json::{Value, json};
-use tracer_model::{Timestamp, text};
-use tracer_store::{Redactor, Result, Workspace, disk};
+use serde::Serialize;
+use serde_json::{Number, Value};
+use tracer_hosts::McpCall;
+use tracer_model::text;
+use tracer_store::{Redactor, Result, disk};
 
+use crate::destination::Destination;
 use crate::excerpts::NAME_CHARS;
-use crate::mcp::McpCall;
 
 const MAX_KEYS: usize = 100;
 const PREVIEW_CHARS: usize = 500;
 const ARGUMENT_CHARS: usize = 16_000;
 
-pub(crate) fn append(
-    workspace: &Workspace,
-    event_name: &str,
-    call: &McpCall,
-    redactor: &Redactor,
-) -> Result<()> {
+#[derive(Serialize)]
+struct Line<'a> {
+    timestamp: String,
+    event: &'a str,
+    tool_name: String,
+    duration_ms: &'a Option<Number>,
+    server: Option<String>,
+    tool_input: Input,
+    result: Output,
+}
+
+#[derive(Serialize)]
+struct Input {
+    #[serde(flatten)]
+    shape: Shape,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arguments: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct Output {
+    #[serde(flatten)]
+    shape: Shape,
+    has_error: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preview: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Shape {
+    Object {
+        keys: Vec<String>,
+    },
+    Array {
+        length: usize,
+    },
+    String {
+        length: usize,
+    },
+    Json {
+        length: usize,
+    },
+    Number,
+    Boolean,
+    Missing,
+    #[serde(rename = "missing")]
+    NoResult {
+        length: usize,
+    },
+}
+
+pub(crate) fn append(destination: &Destination, call: &McpCall, redactor: &Redactor) -> Result<()> {
+    let Destination { workspace, observation, .. } = destination;
     let path = match env::var_os("CURSOR_MCP_AUDIT_LOG").filter(|path| !path.is_empty()) {
         Some(chosen) => {
             let path = workspace.root().join(chosen);
@@ -34,56 +84,56 @@ pub(crate) fn append(
     };
     let verbose = env::var("CURSOR_MCP_AUDIT_VERBOSE")
         .is_ok_and(|value| matches!(value.trim(), "1" | "true"));
-    let line = json!({
-        "timestamp": Timestamp::now().to_millis(),
-        "event": event_name,
-        "tool_name": redactor.excerpt(&call.tool, NAME_CHARS),
-        "duration_ms": call.duration,
-        "server": call.server.as_ref().map(|server| redactor.excerpt(server, NAME_CHARS)),
-        "tool_input": describe_arguments(&call.arguments, verbose, redactor),
-        "result": describe_result(call, verbose, redactor),
-    });
-    disk::append_line(&path, line.to_string().as_bytes())
+    let line = Line {
+        timestamp: observation.at.to_millis(),
+        event: &observation.source.event_name,
+        tool_name: redactor.excerpt(&call.tool, NAME_CHARS),
+        duration_ms: &call.duration_ms,
+        server: call.server.as_ref().map(|server| redactor.excerpt(server, NAME_CHARS)),
+        tool_input: input(&call.arguments, verbose, redactor),
+        result: output(call, verbose, redactor),
+    };
+    disk::append_line(&path, &serde_json::to_vec(&line).unwrap_or_default())
 }
 
-fn describe_arguments(arguments: &Value, verbose: bool, redactor: &Redactor) -> Value {
-    let mut shape = match arguments {
+fn input(arguments: &Value, verbose: bool, redactor: &Redactor) -> Input {
+    let shape = match arguments {
         Value::Object(object) => {
             let keys = object.keys().take(MAX_KEYS).map(|key| redactor.excerpt(key, NAME_CHARS));
-            json!({ "type": "object", "keys": keys.collect::<Vec<_>>() })
+            Shape::Object { keys: keys.collect() }
         }
-        Value::Array(items) => json!({ "type": "array", "length": items.len() }),
-        Value::String(text) => json!({ "type": "string", "length": text.chars().count() }),
-        Value::Number(_) => json!({ "type": "number" }),
-        Value::Bool(_) => json!({ "type": "boolean" }),
-        Value::Null => return json!({ "type": "missing" }),
+        Value::Array(items) => Shape::Array { length: items.len() },
+        Value::String(text) => Shape::String { length: text.chars().count() },
+        Value::Number(_) => Shape::Number,
+        Value::Bool(_) => Shape::Boolean,
+        Value::Null => Shape::Missing,
     };
-    if verbose {
+    let arguments = (verbose && !arguments.is_null()).then(|| {
         let safe = redacted(arguments, redactor);
         let printed = safe.to_string();
-        let fits = printed.len() <= ARGUMENT_CHARS;
-        shape["arguments"] =
-            if fits { safe } else { text::excerpt(&printed, ARGUMENT_CHARS).into() };
-    }
-    shape
+        if printed.len() <= ARGUMENT_CHARS {
+            safe
+        } else {
+            text::excerpt(&printed, ARGUMENT_CHARS).into()
+        }
+    });
+    Input { shape, arguments }
 }
 
-fn describe_result(call: &McpCall, verbose: bool, redactor: &Redactor) -> Value {
-    let Some(sent) = &call.result_text else {
-        return json!({ "type": "missing", "length": 0, "has_error": call.failed });
+fn output(call: &McpCall, verbose: bool, redactor: &Redactor) -> Output {
+    let length = call.result_text.as_ref().map_or(0, |sent| sent.chars().count());
+    let shape = match (&call.result, &call.result_text) {
+        (Some(_), _) => Shape::Json { length },
+        (None, Some(_)) => Shape::String { length },
+        (None, None) => Shape::NoResult { length },
     };
-    let kind = if call.result.is_some() { "json" } else { "string" };
-    let mut shape =
-        json!({ "type": kind, "length": sent.chars().count(), "has_error": call.failed });
-    if verbose {
-        shape["preview"] = match &call.result {
-            Some(result) => {
-                text::excerpt(&redacted(result, redactor).to_string(), PREVIEW_CHARS).into()
-            }
-            None => redactor.excerpt(sent, PREVIEW_CHARS).into(),
-        };
-    }
-    shape
+    let preview = call.result_text.as_ref().filter(|_| verbose).map(|sent| match &call.result {
+        Some(result) => {
+            text::excerpt(&redacted(result, redactor).to_string(), PREVIEW_CHARS).into()
+        }
+        None => redactor.excerpt(sent, PREVIEW_CHARS),
+    });
+    Output { shape, has_error: call.failed, preview }
 }
 
 fn redacted(value: &Value, redactor: &Redactor) -> Value {

@@ -1,5 +1,6 @@
 //! What is kept of free text: a bounded, redacted start, without the source code that it quotes.
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use tracer_shell::CommandLine;
 use tracer_store::{Redactor, Settings};
 
@@ -7,28 +8,56 @@ pub(crate) const NAME_CHARS: usize = 200;
 pub(crate) const PROMPT_CHARS: usize = 2000;
 pub(crate) const THOUGHT_CHARS: usize = 600;
 const COMMAND_CHARS: usize = 2000;
+/// Only a start is kept, so no more than this is looked at.
+const PROSE_BYTES: usize = 256 * 1024;
 
 /// A prompt or a thought, with `[code]` in place of each fenced block.
 pub(crate) fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String {
-    let mut kept = String::new();
-    let mut fence: Option<&str> = None;
-    for line in text.split_inclusive('\n') {
-        let start = line.trim();
-        let marks = &start[..start.len() - start.trim_start_matches(['`', '~']).len()];
-        match fence {
-            Some(opening) if marks.starts_with(opening) && marks == start => fence = None,
-            Some(_) => {}
-            None if marks.len() >= 3 && !start[marks.len()..].contains('`') => {
-                fence = Some(marks);
-                kept.push_str("[code]\n");
-            }
-            None => kept.push_str(line),
+    let (text, markdown) = as_markdown(&text[..text.floor_char_boundary(PROSE_BYTES)]);
+    let (mut kept, mut done) = (String::new(), 0);
+    for (event, span) in Parser::new(&markdown).into_offset_iter() {
+        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) = event {
+            kept.extend([text.get(done..span.start).unwrap_or_default(), "[code]"]);
+            done = span.end;
         }
     }
+    kept.push_str(text.get(done..).unwrap_or_default());
     redactor.excerpt(kept.trim(), max_chars)
+}
+
+/// People type fences more loosely than Markdown allows. So this returns the text with its fences
+/// at the margin, and a copy of equal length in which no tag can start a block that would hide one.
+fn as_markdown(text: &str) -> (String, String) {
+    let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
+    let lines = text.split_inclusive('\n');
+    let text: String =
+        lines.map(|line| Some(line.trim_start()).filter(is_fence).unwrap_or(line)).collect();
+    let markdown = text.replace('<', "_");
+    (text, markdown)
 }
 
 /// A command line without the text that it writes to files.
 pub(crate) fn command(text: &str, settings: &Settings, redactor: &Redactor) -> String {
     redactor.excerpt(&CommandLine::parse(text).for_storage(&settings.test_commands), COMMAND_CHARS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fenced_code_is_left_out_however_it_is_typed() {
+        for (typed, kept) in [
+            ("Fix\n```py\nCODE\n```\nplease", "Fix\n[code]\nplease"),
+            ("Fix\r\n~~~\r\nCODE\r\n```\r\nCODE\r\n~~~\r\n", "Fix\r\n[code]"),
+            ("Fix\n      ```\n      CODE\n      ```\nnow", "Fix\n[code]\nnow"),
+            ("<query>\n```\nCODE\n```\n</query>", "<query>\n[code]\n</query>"),
+            ("> ```\n> CODE\n> ```\nwhy?", "> [code]\nwhy?"),
+            ("````\n```\nCODE\n```\n````", "[code]"),
+            ("Fix\n```\nCODE, never closed", "Fix\n[code]"),
+            ("Use ```a``` here", "Use ```a``` here"),
+        ] {
+            assert_eq!(prose(typed, 100, &Redactor::default()), kept);
+        }
+    }
 }

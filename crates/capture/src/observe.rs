@@ -1,75 +1,27 @@
 //! Decides which journal an event goes to, and what of it is kept there.
 
+use tracer_hosts::{Event, McpCall, Observation};
 use tracer_model::record::Action;
 use tracer_model::stable_hash;
-use tracer_store::journal::{self, Delivery};
-use tracer_store::{Redactor, Result, Workspace};
+use tracer_store::Redactor;
 
-use crate::event::{Event, Source};
+use crate::destination::{Destination, Identity};
 use crate::excerpts::{self, NAME_CHARS, PROMPT_CHARS, THOUGHT_CHARS};
-use crate::mcp::McpCall;
-use crate::places::Places;
-use crate::{audit_log, edit, turn_end};
+use crate::workspaces::Workspaces;
+use crate::{audit_log, edit, marker, turn_end};
 
-/// One conversation's journal in one workspace.
-pub(crate) struct Destination<'a> {
-    pub workspace: &'a Workspace,
-    pub source: &'a Source,
-    pub name: String,
-}
-
-/// How an action is told from others. `Delivery` explains each part.
-#[derive(Default)]
-pub(crate) struct Identity {
-    pub subject: u64,
-    pub result: u64,
-    pub detail: u8,
-}
-
-impl Identity {
-    pub(crate) fn of(kind: &str, subject: &str) -> Self {
-        Self { subject: stable_hash(&[kind.as_bytes(), subject.as_bytes()]), ..Self::default() }
-    }
-}
-
-impl<'a> Destination<'a> {
-    fn new(workspace: &'a Workspace, source: &'a Source) -> Self {
-        Self {
-            workspace,
-            source,
-            name: journal::name_for(source.conversation.as_deref().unwrap_or_default()),
-        }
-    }
-
-    /// Returns false if the action was known already.
-    pub(crate) fn record(&self, identity: Identity, action: Action) -> bool {
-        let Identity { subject, result, detail } = identity;
-        let Source { report, digest, identified, subagent, .. } = *self.source;
-        let event = stable_hash(&[&digest.to_le_bytes(), &result.to_le_bytes()]);
-        let delivery = Delivery { report, subject, result, event, identified, detail };
-        self.counting_failure(
-            self.workspace.store().record(&self.name, &delivery, subagent, action),
-        )
-        .unwrap_or(true)
-    }
-
-    pub(crate) fn counting_failure<T>(&self, result: Result<T>) -> Option<T> {
-        result.inspect_err(|error| self.workspace.store().count_dropped(&error.to_string())).ok()
-    }
-}
-
-pub(crate) fn observe(source: &Source, event: &Event, places: &Places) {
+pub(crate) fn observe(observation: &Observation, event: &Event, workspaces: &Workspaces) {
     let path = match event {
         Event::Read(path) | Event::Delete(path) => path,
         Event::Write(write) => &write.path,
         _ => {
-            for (number, workspace) in places.recording().enumerate() {
-                observe_in(&Destination::new(workspace, source), event, number == 0);
+            for (number, workspace) in workspaces.recording().enumerate() {
+                observe_in(&Destination::new(workspace, observation), event, number == 0);
             }
             return;
         }
     };
-    let Some(file) = places.locate(path) else { return };
+    let Some(file) = workspaces.locate(path) else { return };
     let path = file.stored.clone();
     let (identity, action) = match event {
         Event::Write(write) => {
@@ -81,7 +33,7 @@ pub(crate) fn observe(source: &Source, event: &Event, places: &Places) {
         Event::Delete(_) => (Identity::of("delete", &path), Action::Delete { path }),
         _ => (Identity::of("read", &path), Action::Read { path }),
     };
-    Destination::new(file.workspace, source).record(identity, action);
+    Destination::new(file.workspace, observation).record(identity, action);
 }
 
 fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
@@ -125,11 +77,11 @@ fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
 
 fn observe_call(destination: &Destination, call: &McpCall, redactor: &Redactor, is_primary: bool) {
     let identity = Identity {
-        subject: call.subject(),
+        subject: subject_of(call),
         result: stable_hash(&[call.result_text.as_deref().unwrap_or_default().as_bytes()]),
         detail: call.server.is_some().into(),
     };
-    let action = match call.marker() {
+    let action = match marker::of(call) {
         Some((session, marker)) => Action::Trace { session, marker },
         None => Action::Mcp {
             server: call.server.as_ref().map(|server| redactor.excerpt(server, NAME_CHARS)),
@@ -138,12 +90,13 @@ fn observe_call(destination: &Destination, call: &McpCall, redactor: &Redactor, 
         },
     };
     if destination.record(identity, action) && is_primary {
-        let Destination { workspace, source, .. } = destination;
-        destination.counting_failure(audit_log::append(
-            workspace,
-            &source.event_name,
-            call,
-            redactor,
-        ));
+        destination.counting_failure(audit_log::append(destination, call, redactor));
     }
+}
+
+/// The same for both events of one call, however each orders the arguments.
+fn subject_of(call: &McpCall) -> u64 {
+    let mut arguments = call.arguments.clone();
+    arguments.sort_all_objects();
+    stable_hash(&[call.tool.as_bytes(), arguments.to_string().as_bytes()])
 }

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
+use tracer_hosts::TurnEnd;
 use tracer_model::record::Action;
 use tracer_model::turns;
 use tracer_model::usage::Usage;
 use tracer_store::journal::Journal;
 use tracer_store::{Error, Recorder, Settings};
 
-use crate::event::TurnEnd;
+use crate::destination::{Destination, Identity};
 use crate::excerpts::NAME_CHARS;
-use crate::observe::{Destination, Identity};
-use crate::transcript::count_usage;
 
 /// Prompts share it, so that a prompt between two equal ends shows that they are two.
 pub(crate) fn identity() -> Identity {
@@ -24,20 +23,20 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd, settings: &Setti
     let file = destination.workspace.store().journal_file(&destination.name);
     let counted = end.transcript.as_ref().and_then(|transcript| {
         let earlier = Journal::read(&file).unwrap_or_default().records;
-        let place = earlier.iter().rev().find_map(|record| match &record.action {
+        let position = earlier.iter().rev().find_map(|record| match &record.action {
             Action::TurnEnd { transcript, .. } => transcript.as_ref(),
             _ => None,
         });
-        count_usage(Path::new(transcript), place)
+        destination.observation.host.usage(Path::new(transcript), position)
     });
     let action = Action::TurnEnd {
         status: name(end.status.as_ref()),
         model: name(counted.as_ref().map_or(&end.model, |counted| &counted.model).as_ref()),
         tokens: counted.as_ref().map_or(end.tokens, |counted| counted.tokens),
-        transcript: counted.as_ref().map(|counted| counted.place.clone()),
+        transcript: counted.as_ref().map(|counted| counted.position.clone()),
     };
-    // Claude Code's ends can look alike, but one that brings new usage is no copy.
-    let result = counted.map_or(0, |counted| counted.place.offset);
+    // Two ends can look alike, but one that brings new usage is no copy.
+    let result = counted.map_or(0, |counted| counted.position.offset);
     if destination.record(Identity { result, ..identity() }, action) {
         store_usage(destination, &Journal::read(&file).unwrap_or_default(), settings);
     }
@@ -46,6 +45,7 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd, settings: &Setti
 fn store_usage(destination: &Destination, journal: &Journal, settings: &Settings) {
     let turns = turns::sessions_by_turn(&journal.records);
     let conversation = destination
+        .observation
         .source
         .conversation
         .as_ref()

@@ -1,5 +1,4 @@
 use anyhow::Result;
-use clap::CommandFactory;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -9,9 +8,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(mut command_line: clap::Command, args: &Args) -> Result<()> {
     // Not straight to stdout, where a closed pipe would make the generator panic.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "tracer", &mut script);
+    clap_complete::generate(args.shell, &mut command_line, "tracer", &mut script);
     Ok(crate::ui::raw(&String::from_utf8_lossy(&script))?)
 }

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{panic, thread};
 
+use tracer_model::Timestamp;
+
 /// Inside the five seconds after which the editor would kill the hook and count a failure.
 const DEADLINE: Duration = Duration::from_secs(4);
 const TIME_TO_COUNT: Duration = Duration::from_millis(300);
@@ -19,22 +21,23 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
         );
         return ExitCode::SUCCESS;
     }
-    let root = root_flag(arguments);
+    let (root, at) = (root_flag(arguments), Timestamp::now());
+    crate::log::to_hook_file();
     let watched = root.clone();
     let _ = thread::Builder::new().spawn(move || {
         thread::sleep(DEADLINE);
         // What hangs may be the disk, and then counting would hang too.
         let _ = thread::Builder::new().spawn(move || {
-            tracer_capture::count_dropped("the hook ran out of time", watched.as_deref())
+            tracer_capture::count_dropped("the hook ran out of time", watched.as_deref(), at)
         });
         thread::sleep(TIME_TO_COUNT);
         std::process::exit(0);
     });
-    panic::set_hook(Box::new(|_| {}));
-    if panic::catch_unwind(|| tracer_capture::capture(io::stdin().lock(), root.as_deref())).is_err()
+    if panic::catch_unwind(|| tracer_capture::capture(io::stdin().lock(), root.as_deref(), at))
+        .is_err()
     {
         let _ = panic::catch_unwind(|| {
-            tracer_capture::count_dropped("the hook hit a bug", root.as_deref())
+            tracer_capture::count_dropped("the hook hit a bug", root.as_deref(), at)
         });
     }
     ExitCode::SUCCESS

@@ -2,28 +2,18 @@ use anyhow::Result;
 use tracer_render::page::{BOLD, PLAIN};
 use tracer_store::Workspace;
 
-use crate::setup::{self, Host, Program};
+use crate::host_flag::{self, HostFlag};
+use crate::setup::{self, Program};
 use crate::ui;
-
-const IN_CURSOR: [&str; 3] = [
-    "Open this folder in Cursor and trust it: hooks run only in a trusted workspace.",
-    "In Cursor's settings, under MCP, enable cursor-session-tracer. Allow its tools, or the agent will ask at each step.",
-    "Give the agent a task that changes several files, then run `tracer render`. If nothing is recorded, run `tracer doctor`.",
-];
-const IN_CLAUDE: [&str; 2] = [
-    "Start Claude Code in this folder, and approve the cursor-session-tracer server.",
-    "Give it a task that changes several files, then run `tracer render`. If nothing is recorded, run `tracer doctor`.",
-];
 
 /// Set up this project: the MCP server, the hooks and the agent's rule
 ///
 /// Other entries, comments and layout are kept. `tracer uninstall` undoes it.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tracer init\n  tracer init --claude --dry-run")]
+#[command(after_help = examples())]
 pub struct Args {
-    /// Set up Claude Code instead of Cursor
-    #[arg(long)]
-    claude: bool,
+    #[command(flatten)]
+    host: HostFlag,
     /// Write this program's full path, even if `tracer` is on PATH
     #[arg(long)]
     absolute: bool,
@@ -35,15 +25,20 @@ pub struct Args {
     json: bool,
 }
 
+fn examples() -> String {
+    let commands = tracer_hosts::HOSTS.iter().map(|host| host_flag::init_command(*host));
+    format!("Examples:\n  {} --dry-run", Vec::from_iter(commands).join("\n  "))
+}
+
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let host = if args.claude { Host::Claude } else { Host::Cursor };
+    let HostFlag(host) = args.host;
     let program = Program::find(args.absolute)?;
     let plan = setup::Plan::install(workspace, host, &program)?;
     if !args.dry_run {
         plan.apply()?;
     }
     plan.warnings.iter().for_each(|warning| ui::warn(warning));
-    Ok(ui::present(args.json, &plan.to_json(args.dry_run), |page| {
+    Ok(ui::present(args.json, &setup::Account::of(&plan, args.dry_run), |page| {
         plan.describe(page, args.dry_run);
         if args.dry_run {
             return;
@@ -54,9 +49,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         }
         page.blank();
         page.line(&[(BOLD, "What remains to do:")]);
-        for (number, step) in
-            if args.claude { &IN_CLAUDE[..] } else { &IN_CURSOR }.iter().enumerate()
-        {
+        for (number, step) in host.setup().next_steps.iter().enumerate() {
             page.field("", &format!("  {}. ", number + 1), &[(PLAIN, step)]);
         }
         if program.is_bare() {

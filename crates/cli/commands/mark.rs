@@ -1,5 +1,5 @@
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 use tracer_insight::why;
 use tracer_insight::why::{Evidence, Question};
 use tracer_insight::{Archive, Error, Freshness, location, select, timelines};
@@ -30,6 +30,13 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    session_id: &'a SessionId,
+    step_id: &'a Option<StepId>,
+    marks: Vec<mark::Mark>,
 }
 
 /// A session's id, one of its steps, and what that step or session was about.
@@ -82,7 +89,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),
     );
-    let result = json!({ "session_id": id, "step_id": step, "marks": mark::standing(&store.mark_history(&id).0) });
+    let result = Answer {
+        session_id: &id,
+        step_id: &step,
+        marks: mark::standing(&store.mark_history(&id).0),
+    };
     Ok(ui::present(args.json, &result, |page| {
         page.hanging("", "  ", &[(PLAIN, verb), (BOLD, &name(&step)), (PLAIN, &about)])
     })?)

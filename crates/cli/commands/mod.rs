@@ -1,110 +1,22 @@
 //! One file for each command: its arguments, then `run`.
 
-mod audit;
-mod completions;
-mod demo;
-mod doctor;
-mod export;
+pub mod audit;
+pub mod completions;
+pub mod demo;
+pub mod doctor;
+pub mod export;
 pub mod hook;
-mod init;
-mod ls;
-mod mark;
-mod mcp;
-mod pull;
-mod push;
-mod render;
-mod review;
-mod rm;
-mod search;
-mod serve;
-mod stats;
-mod uninstall;
-mod why;
-
-use std::path::{Path, PathBuf};
-
-use anyhow::Result;
-use tracer_store::Search;
-
-use crate::ui;
-
-/// Records why a coding agent changed your code, and checks its account against what it did
-///
-/// With no command, and input that is not a terminal, tracer serves MCP.
-#[derive(clap::Parser)]
-#[command(name = "tracer", bin_name = "tracer", version, max_term_width = 100)]
-#[command(after_help = "Examples:\n  tracer demo\n  tracer init\n  tracer why src/auth.py:42")]
-pub struct Cli {
-    /// The project's folder [default: TRACER_ROOT, or the nearest with .git or .cursor/traces]
-    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
-    pub root: Option<PathBuf>,
-    #[command(subcommand)]
-    pub command: Option<Command>,
-}
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    Init(init::Args),
-    Doctor(doctor::Args),
-    Demo(demo::Args),
-    Ls(ls::Args),
-    Render(render::Args),
-    Audit(audit::Args),
-    Why(why::Args),
-    Search(search::Args),
-    Review(review::Args),
-    Push(push::Args),
-    Pull(pull::Args),
-    Serve(serve::Args),
-    Mark(mark::Args),
-    Stats(stats::Args),
-    Export(export::Args),
-    Rm(rm::Args),
-    Uninstall(uninstall::Args),
-    Completions(completions::Args),
-    /// Serve the MCP tools on stdin and stdout (the editor runs this)
-    #[command(after_help = "Example:\n  tracer mcp --root ~/work/shop")]
-    Mcp,
-    /// Record one hook event from stdin (the editor runs this)
-    ///
-    /// Whatever happens, it prints {} and exits 0. `tracer doctor` shows what it could not record.
-    #[command(after_help = "Example:\n  tracer hook < payload.json")]
-    Hook,
-}
-
-impl Command {
-    pub fn run(self, root: Option<&Path>) -> Result<()> {
-        let workspace = || {
-            let search = Search::new(root);
-            search.mistake().map_or_else(|| search.find(), Err)
-        };
-        // A mistake in the settings changes what is recorded and what the audit finds.
-        let records = || {
-            workspace().inspect(|workspace| {
-                workspace.settings().mistakes.iter().for_each(|mistake| ui::warn(mistake))
-            })
-        };
-        match &self {
-            Self::Init(args) => init::run(&workspace()?, args),
-            Self::Doctor(args) => doctor::run(&workspace()?, args),
-            Self::Demo(args) => demo::run(args),
-            Self::Ls(args) => ls::run(&records()?, args),
-            Self::Render(args) => render::run(&records()?, args),
-            Self::Audit(args) => audit::run(&records()?, args),
-            Self::Why(args) => why::run(&records()?, args),
-            Self::Search(args) => search::run(&records()?, args),
-            Self::Review(args) => review::run(&records()?, args),
-            Self::Push(args) => push::run(&workspace()?, args),
-            Self::Pull(args) => pull::run(&workspace()?, args),
-            Self::Serve(args) => serve::run(workspace()?, args),
-            Self::Mark(args) => mark::run(&records()?, args),
-            Self::Stats(args) => stats::run(&records()?, args),
-            Self::Export(args) => export::run(&records()?, args),
-            Self::Rm(args) => rm::run(&workspace()?, args),
-            Self::Uninstall(args) => uninstall::run(&workspace()?, args),
-            Self::Completions(args) => completions::run(args),
-            Self::Mcp => mcp::run(root),
-            Self::Hook => Ok(()),
-        }
-    }
-}
+pub mod init;
+pub mod ls;
+pub mod mark;
+pub mod mcp;
+pub mod pull;
+pub mod push;
+pub mod render;
+pub mod review;
+pub mod rm;
+pub mod search;
+pub mod serve;
+pub mod stats;
+pub mod uninstall;
+pub mod why;

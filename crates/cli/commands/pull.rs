@@ -1,5 +1,4 @@
 use anyhow::Result;
-use serde_json::json;
 use tracer_model::text::count;
 use tracer_render::page::PLAIN;
 use tracer_share::Remote;
@@ -35,6 +34,5 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         0 => "Already up to date.".into(),
         received => format!("Pulled {}.", count(received, "session")),
     };
-    let result = json!({ "received": pulled.received, "withdrawn": pulled.withdrawn, "skipped": pulled.skipped });
-    Ok(ui::present(args.json, &result, |page| page.line(&[(PLAIN, &summary)]))?)
+    Ok(ui::present(args.json, &pulled, |page| page.line(&[(PLAIN, &summary)]))?)
 }

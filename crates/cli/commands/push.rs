@@ -1,7 +1,8 @@
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 use tracer_insight::listing::Named;
 use tracer_insight::review;
 use tracer_insight::{Archive, Filter, Freshness, Timeline, timelines};
@@ -9,7 +10,7 @@ use tracer_model::SessionId;
 use tracer_model::text::count;
 use tracer_render::escape::safe;
 use tracer_render::listing;
-use tracer_share::{Bundle, Pushed, REF, Remote};
+use tracer_share::{Bundle, Pushed, REF, Remote, Skipped};
 use tracer_store::Workspace;
 
 use crate::failure::failure;
@@ -47,6 +48,22 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    dry_run: bool,
+    remote: &'a str,
+    sent: &'a [SessionId],
+    skipped: &'a [Skipped],
+    files: Vec<SentFile<'a>>,
+}
+
+#[derive(Serialize)]
+struct SentFile<'a> {
+    path: &'a str,
+    /// Null for a file that is removed.
+    text: Option<Cow<'a, str>>,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -120,9 +137,15 @@ fn present(remote: &Remote, pushed: &Pushed, named: &[Named], args: &Args) -> Re
     let edits = pushed.edits.iter().filter(|_| args.dry_run);
     let files = edits.map(|(path, bytes)| (path, bytes.as_deref().map(String::from_utf8_lossy)));
     if args.json {
-        let files = Vec::from_iter(files.map(|(path, text)| json!({ "path": path, "text": text })));
-        let result = json!({ "dry_run": args.dry_run, "remote": remote.name, "sent": pushed.sent, "skipped": pushed.skipped, "files": files });
-        return Ok(ui::json(&result)?);
+        let files = files.map(|(path, text)| SentFile { path, text }).collect();
+        let Pushed { sent, skipped, .. } = pushed;
+        return Ok(ui::json(&Answer {
+            dry_run: args.dry_run,
+            remote: &remote.name,
+            sent,
+            skipped,
+            files,
+        })?);
     }
     ui::show(|page| listing::briefly(page, named))?;
     for (path, text) in files {

@@ -54,11 +54,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (archive, target, timeline) = args.session.load(workspace)?;
     let audit = || Audit::new(&timeline, &archive.settings);
     match args.format {
-        _ if args.json => Ok(ui::json(&json::session(&timeline, &audit(), true))?),
+        _ if args.json => Ok(ui::json(&json::SessionView::whole(&timeline, audit()))?),
         Format::Mermaid => diagram(workspace, &timeline, args.max_nodes),
         Format::Html => {
             let surviving = source::surviving(&archive, &timeline, None)?;
-            Ok(ui::raw(&html::session_page(&timeline, &audit(), &surviving, args.verbose))?)
+            Ok(ui::raw(&html::session_page(&timeline, audit(), &surviving, args.verbose))?)
         }
         Format::Terminal => tree(workspace, &target, timeline, args),
     }

@@ -1,12 +1,13 @@
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 use tracer_git::Git;
+use tracer_insight::listing::Named;
 use tracer_insight::removal::Removal;
 use tracer_insight::{Archive, Freshness, select};
 use tracer_model::Timestamp;
 use tracer_model::text::count;
 use tracer_render::listing;
-use tracer_store::{Workspace, disk};
+use tracer_store::{Workspace, disk, journal};
 
 use crate::failure::failure;
 use crate::records::{self, SESSION_HELP};
@@ -38,6 +39,13 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Answer<'a> {
+    dry_run: bool,
+    sessions: &'a [Named],
+    records: usize,
+}
+
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let removal = plan(&records::open(workspace, Freshness::Full)?, args)?;
     let (sessions, records) = (&removal.sessions, removal.record_count());
@@ -58,7 +66,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             ui::note("A copy that was pushed stays; `tracer push --withdraw ID` takes it back.");
         }
     }
-    let result = json!({ "dry_run": args.dry_run, "sessions": sessions, "records": records });
+    let result = Answer { dry_run: args.dry_run, sessions, records };
     Ok(ui::present(args.json, &result, |_| {})?)
 }
 
@@ -84,7 +92,7 @@ fn confirm(what: &str, yes: bool) -> Result<()> {
 fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
     let store = workspace.store();
     // Records first: after an interruption the session is still listed, and can be deleted again.
-    removal.records.iter().try_for_each(|(journal, ids)| store.remove_records(journal, ids))?;
+    removal.records.iter().try_for_each(|(file, ids)| journal::remove_records(store, file, ids))?;
     removal.folders.iter().try_for_each(|folder| store.remove_session(folder))?;
     let ids = removal.sessions.iter().filter_map(|session| session.session_id.parse().ok());
     ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;

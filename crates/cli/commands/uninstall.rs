@@ -3,7 +3,7 @@ use tracer_store::Workspace;
 
 use crate::{setup, ui};
 
-/// Undo `tracer init`, for Cursor and for Claude Code, and keep the traces
+/// Undo `tracer init`, for every agent, and keep the traces
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tracer uninstall --dry-run")]
 pub struct Args {
@@ -21,7 +21,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         plan.apply()?;
     }
     plan.warnings.iter().for_each(|warning| ui::warn(warning));
-    ui::present(args.json, &plan.to_json(args.dry_run), |page| plan.describe(page, args.dry_run))?;
+    ui::present(args.json, &setup::Account::of(&plan, args.dry_run), |page| {
+        plan.describe(page, args.dry_run)
+    })?;
     if plan.is_empty() {
         ui::note("tracer is not set up here, so there is nothing to undo.");
     } else if workspace.store().days().is_ok_and(|days| !days.is_empty()) {

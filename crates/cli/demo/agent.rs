@@ -1,11 +1,12 @@
-//! Acts as an agent in Cursor would: through a real `tracer mcp`, and a real `tracer hook` for
-//! each event, in Cursor's order.
+//! Acts as an agent would: through a real `tracer mcp`, and a real `tracer hook` for each event.
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
+use tracer_hosts::simulation::Conversation;
 use tracer_server::SERVER_NAME;
 
 use super::app;
@@ -15,7 +16,7 @@ use crate::diff;
 pub struct Agent<'a> {
     folder: &'a Path,
     server: Client,
-    events: u32,
+    conversation: Conversation,
 }
 
 /// This program, in the scratch folder, with no setting of the user's that would lead it elsewhere.
@@ -31,22 +32,13 @@ pub fn tracer(folder: &Path) -> Result<Command> {
 impl<'a> Agent<'a> {
     pub fn start(folder: &'a Path) -> Result<Self> {
         let (server, _) = Client::connect(tracer(folder)?.arg("mcp"))?;
-        Ok(Self { folder, server, events: 0 })
+        Ok(Self { folder, server, conversation: Conversation::new(folder) })
     }
 
-    pub fn event(&mut self, name: &str, mut payload: Value) -> Result<()> {
-        self.events += 1;
-        payload["hook_event_name"] = name.into();
-        payload["conversation_id"] = "scripted-demo".into();
-        payload["cursor_version"] = "scripted".into();
-        payload["model"] = "scripted-agent".into();
-        payload["workspace_roots"] = json!([self.folder.to_string_lossy()]);
-        Client::fire(tracer(self.folder)?.arg("hook"), &payload).context("the hook failed")
-    }
-
-    fn used(&mut self, tool: &str, input: Value, output: &Value) -> Result<()> {
-        let id = self.events.to_string();
-        self.event("postToolUse", json!({ "tool_name": tool, "tool_input": input, "tool_output": output.to_string(), "tool_use_id": id }))
+    /// Sends the hook the payloads of one action.
+    pub fn report(&mut self, action: impl FnOnce(&mut Conversation) -> Vec<Value>) -> Result<()> {
+        let fire = |payload| Client::fire(tracer(self.folder)?.arg("hook"), &payload);
+        action(&mut self.conversation).into_iter().try_for_each(fire).context("the hook failed")
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
@@ -56,20 +48,13 @@ impl<'a> Agent<'a> {
         if result["isError"] == true {
             bail!("{tool} was refused: {text}");
         }
-        let call = json!({
-            "tool_name": tool, "tool_input": arguments.to_string(), "result_json": result.to_string(), "mcp_server_name": SERVER_NAME,
-        });
-        self.event("afterMCPExecution", call)?;
-        self.used(&format!("MCP:{tool}"), arguments, &result)?;
+        self.report(|it| it.call(SERVER_NAME, tool, arguments, &result))?;
         Ok(serde_json::from_str(text)?)
     }
 
     pub fn read(&mut self, path: &str) -> Result<()> {
-        self.used(
-            "Read",
-            json!({ "file_path": self.folder.join(path).to_string_lossy() }),
-            &json!({}),
-        )
+        let file = self.folder.join(path);
+        self.report(|it| it.read(&file.to_string_lossy()))
     }
 
     /// Writes a file as it is after the refactor.
@@ -78,27 +63,18 @@ impl<'a> Agent<'a> {
             app::FILES.iter().find(|file| file.path == path).context("the app has no such file")?;
         let on_disk = self.folder.join(path);
         std::fs::write(&on_disk, file.after)?;
-        let edits: Vec<Value> = diff::hunks(file.before, file.after).iter()
-            .map(|hunk| json!({ "old_string": hunk.removed.join("\n"), "new_string": hunk.added.join("\n") }))
-            .collect();
-        let file_path = on_disk.to_string_lossy();
-        self.event("afterFileEdit", json!({ "file_path": file_path, "edits": edits }))?;
-        self.used(
-            "Write",
-            json!({ "file_path": file_path, "content": file.after }),
-            &json!({ "success": true }),
-        )
+        let hunks = diff::hunks(file.before, file.after).into_iter();
+        let hunks =
+            Vec::from_iter(hunks.map(|hunk| (hunk.removed.join("\n"), hunk.added.join("\n"))));
+        self.report(|it| it.write(&on_disk.to_string_lossy(), file.after, &hunks))
     }
 
     /// Really runs a command, and tells whether it succeeded.
     pub fn shell(&mut self, words: &[&str]) -> Result<bool> {
+        let began = Instant::now();
         let status =
             Command::new(words[0]).args(&words[1..]).current_dir(self.folder).output()?.status;
-        self.used(
-            "Shell",
-            json!({ "command": words.join(" ") }),
-            &json!({ "exitCode": status.code().unwrap_or(1) }),
-        )?;
+        self.report(|it| it.shell(&words.join(" "), status.code().unwrap_or(1), began.elapsed()))?;
         Ok(status.success())
     }
 }

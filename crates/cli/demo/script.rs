@@ -9,10 +9,9 @@ use super::agent::Agent;
 const CLIENTS: [&str; 2] = ["clients/github.py", "clients/stripe.py"];
 
 pub fn perform(agent: &mut Agent, python: Option<&str>) -> Result<()> {
-    agent.event(
-        "beforeSubmitPrompt",
-        json!({ "prompt": "Our gateway is dropping API keys. Move the app to bearer tokens." }),
-    )?;
+    agent.report(|it| {
+        it.prompt("Our gateway is dropping API keys. Move the app to bearer tokens.")
+    })?;
     let scope = ["auth.py", "clients", "main.py", "test_app.py"];
     let task = json!({ "task_description": "Move all API clients to bearer tokens", "files_in_scope": scope });
     let session = agent.call("start_trace", task)?["session_id"].clone();
@@ -42,7 +41,9 @@ pub fn perform(agent: &mut Agent, python: Option<&str>) -> Result<()> {
     )?;
     CLIENTS.iter().try_for_each(|path| agent.refactor(path))?;
 
-    agent.event("afterAgentThought", json!({ "text": "The token service may be slower. I will raise the timeout while I am here." }))?;
+    agent.report(|it| {
+        it.thought("The token service may be slower. I will raise the timeout while I am here.")
+    })?;
     agent.refactor("settings.py")?;
 
     let reason = "A 401 for a bearer token must carry WWW-Authenticate (RFC 6750). Move the tests to the new header.";
@@ -62,5 +63,5 @@ pub fn perform(agent: &mut Agent, python: Option<&str>) -> Result<()> {
     };
     step(agent, "checkpoint", reason, json!({}))?;
     agent.call("end_trace", json!({ "session_id": session, "outcome": outcome }))?;
-    agent.event("stop", json!({ "status": "completed" }))
+    agent.report(|it| it.stop())
 }

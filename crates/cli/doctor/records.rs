@@ -5,7 +5,8 @@ use tracer_model::Timestamp;
 use tracer_model::text::count;
 use tracer_store::{Settings, Stamp, Store, Workspace, journal, recording_disabled};
 
-use super::Check;
+use super::check::Check;
+use crate::log;
 
 const UNREADABLE_NAMED: usize = 5;
 
@@ -58,6 +59,8 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
     }));
     checks.push(last_event(store));
     checks.extend(dropped(store));
+    let log = log::hook_file().filter(|file| file.exists() || log::is_asked_for());
+    checks.extend(log.map(|file| Check::ok("log", format!("the hook logs to {}", file.display()))));
     checks
 }
 

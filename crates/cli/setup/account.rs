@@ -1,12 +1,33 @@
 //! Tells what a plan changes.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use tracer_model::text;
 use tracer_render::Page;
 use tracer_render::page::{BOLD, DIM, GREEN, PLAIN, RED};
 
 use super::plan::{Change, Plan};
 use crate::diff;
+
+/// What `init` and `uninstall` print under `--json`.
+#[derive(Serialize)]
+pub struct Account<'a> {
+    dry_run: bool,
+    files: Vec<FileChange>,
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct FileChange {
+    path: &'static str,
+    change: &'static str,
+}
+
+impl<'a> Account<'a> {
+    pub fn of(plan: &'a Plan, dry_run: bool) -> Self {
+        let file = |change: &Change| FileChange { path: change.name, change: change.verbs().0 };
+        Self { dry_run, files: plan.changes.iter().map(file).collect(), warnings: &plan.warnings }
+    }
+}
 
 impl Change {
     /// As done, and as planned.
@@ -44,13 +65,5 @@ impl Plan<'_> {
                 page.line(&[(style, &format!("{done:<11}")), (PLAIN, change.name)]);
             }
         }
-    }
-
-    pub fn to_json(&self, dry_run: bool) -> Value {
-        let files = self
-            .changes
-            .iter()
-            .map(|change| json!({ "path": change.name, "change": change.verbs().0 }));
-        json!({ "dry_run": dry_run, "files": Vec::from_iter(files), "warnings": self.warnings })
     }
 }

@@ -1,14 +1,14 @@
-//! A user's JSON file, edited in place: its comments, layout, encoding and marks all stay.
+//! A user's JSON file, edited in place: its comments, layout, encoding and BOMs all stay.
 
 use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use tracer_model::json;
-use tracer_model::text::{Encoding, without_marks};
+use tracer_model::text::{Encoding, without_bom};
 
 pub struct Config {
     encoding: Encoding,
-    marks: String,
+    boms: String,
     root: CstRootNode,
 }
 
@@ -19,10 +19,10 @@ impl Config {
         if encoding.encode(&text) != bytes {
             return Err(anyhow!("it is not valid text"));
         }
-        let source = without_marks(&text);
+        let source = without_bom(&text);
         let root = CstRootNode::parse(source, &json::config_options())
             .map_err(|error| anyhow!("it is not valid JSON: {error}"))?;
-        Ok(Self { encoding, marks: text[..text.len() - source.len()].into(), root })
+        Ok(Self { encoding, boms: text[..text.len() - source.len()].into(), root })
     }
 
     pub fn value(&self) -> Value {
@@ -60,7 +60,7 @@ impl Config {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.encoding.encode(&format!("{}{}", self.marks, self.root))
+        self.encoding.encode(&format!("{}{}", self.boms, self.root))
     }
 }
 

@@ -3,46 +3,22 @@
 use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
+use tracer_hosts::{HookEvent, Host};
 
-use super::Host;
 use super::config::{self, Config};
 use super::program::{HookCommand, Program};
 
 pub const SECTION: &str = "hooks";
 const TIMEOUT_SECONDS: u32 = 5;
 
-/// Each event with its matcher. None is a permission gate, and none tells only what another does:
-/// `afterFileEdit` adds the hunks to `postToolUse`, and `afterMCPExecution` the server's name.
-pub const CURSOR_EVENTS: &[(&str, Option<&str>)] = &[
-    ("beforeSubmitPrompt", None),
-    ("afterAgentThought", None),
-    ("afterFileEdit", None),
-    ("afterMCPExecution", None),
-    ("postToolUse", Some("^(Read|Write|StrReplace|Edit|ApplyPatch|Delete|Shell|MCP:.*)$")),
-    ("postToolUseFailure", Some("^(Shell|MCP:.*)$")),
-    ("subagentStop", None),
-    ("preCompact", None),
-    ("stop", None),
-];
-const CLAUDE_EVENTS: &[(&str, Option<&str>)] = &[
-    ("UserPromptSubmit", None),
-    ("PostToolUse", Some("*")),
-    ("PostToolUseFailure", Some("*")),
-    ("SubagentStop", None),
-    ("PreCompact", None),
-    ("Stop", None),
-];
-
-fn events(host: Host) -> &'static [(&'static str, Option<&'static str>)] {
-    if host == Host::Cursor { CURSOR_EVENTS } else { CLAUDE_EVENTS }
-}
-
-pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
-    if host == Host::Cursor && config.top()?.get("version").is_none() {
-        config.top()?.insert(0, "version", config::input(&json!(1)));
+pub fn add(config: &Config, host: &dyn Host, program: &Program) -> Result<()> {
+    if let Some(version) = host.setup().hooks_version
+        && config.top()?.get("version").is_none()
+    {
+        config.top()?.insert(0, "version", config::input(&json!(version)));
     }
     let (section, command) = (config.section(SECTION)?, HookCommand::text(program, None)?);
-    for (event, matcher) in events(host) {
+    for HookEvent { name: event, matcher } in host.setup().events {
         let list = section
             .array_value_or_create(event)
             .ok_or_else(|| anyhow!("its \"{event}\" is not a list"))?;
@@ -54,12 +30,7 @@ pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
             config::set(entry, "command", &json!(HookCommand::text(program, Some(earlier))?));
         }
         if !own.iter().any(|(entry, _)| hears_all(entry, *matcher)) {
-            let mut entry = match host {
-                Host::Cursor => json!({ "command": command, "timeout": TIMEOUT_SECONDS }),
-                Host::Claude => {
-                    json!({ "hooks": [{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }] })
-                }
-            };
+            let mut entry = host.hook_entry(&command, TIMEOUT_SECONDS);
             matcher.inspect(|matcher| entry["matcher"] = json!(matcher));
             list.append(config::input(&entry));
         }
@@ -96,7 +67,7 @@ fn hears_all(entry: &CstObject, needed: Option<&str>) -> bool {
     })
 }
 
-/// Claude Code puts its entries in groups.
+/// Some hosts put their entries in groups.
 fn nested(group: &CstNode) -> Option<CstArray> {
     group.as_object()?.array_value(SECTION)
 }
@@ -114,9 +85,9 @@ fn own_entries(list: &CstArray) -> Vec<(CstObject, HookCommand)> {
 }
 
 /// The commands of tracer's entries, each once, and the events that lack one.
-pub fn registered(config: &Config, host: Host) -> (Vec<HookCommand>, Vec<&'static str>) {
+pub fn registered(config: &Config, host: &dyn Host) -> (Vec<HookCommand>, Vec<&'static str>) {
     let (mut commands, mut missing) = (Vec::new(), Vec::new());
-    for (event, matcher) in events(host) {
+    for HookEvent { name: event, matcher } in host.setup().events {
         let list = config.existing_section(SECTION).and_then(|section| section.array_value(event));
         let own = list.map(|list| own_entries(&list)).unwrap_or_default();
         missing

@@ -3,13 +3,14 @@
 use std::fs;
 
 use anyhow::Result;
+use tracer_hosts::{HOSTS, Host, Rule};
 use tracer_model::{limits, text};
 use tracer_store::{Workspace, disk};
 
 use super::config::Config;
 use super::program::Program;
 use super::receipt::Receipt;
-use super::{Host, RULE, RULE_FILE, cursor_rules, hooks, server};
+use super::{hooks, server};
 use crate::failure::failure;
 
 /// A file's bytes, or `None` where there is no file.
@@ -35,14 +36,15 @@ fn refusal(name: &str, error: &anyhow::Error) -> anyhow::Error {
     )
 }
 
-fn is_own_rule(bytes: &[u8]) -> bool {
-    text::decode(bytes).lines().eq(RULE.lines())
+fn rule_in(name: &str) -> Option<&'static Rule> {
+    HOSTS.iter().flat_map(|host| &host.setup().rule).find(|rule| rule.file == name)
 }
 
 /// A file without tracer's entries, which is no file if they were all it had.
 fn stripped(name: &str, bytes: &[u8]) -> Result<Contents> {
-    if name == RULE_FILE {
-        return Ok((!is_own_rule(bytes)).then(|| bytes.to_vec()));
+    if let Some(rule) = rule_in(name) {
+        let is_edited = !text::decode(bytes).lines().eq(rule.text.lines());
+        return Ok(is_edited.then(|| bytes.to_vec()));
     }
     let config = Config::parse(bytes).map_err(|error| refusal(name, &error))?;
     server::remove(&config);
@@ -68,20 +70,26 @@ impl<'a> Plan<'a> {
         self.receipt.original(name, current).map_or_else(|| stripped(name, current), Ok)
     }
 
-    pub fn install(workspace: &'a Workspace, host: Host, program: &Program) -> Result<Self> {
+    pub fn install(workspace: &'a Workspace, host: &dyn Host, program: &Program) -> Result<Self> {
         let mut plan = Self::new(workspace);
-        plan.edit(host.server_file(), |config| server::add(config, host, program))?;
-        let hooks = plan.edit(host.hooks_file(), |config| hooks::add(config, host, program))?;
-        if host == Host::Cursor {
-            let warning =
-                |fault| format!("Cursor ignores all of {} while {fault}", host.hooks_file());
-            plan.warnings.extend(cursor_rules::faults(&hooks.value()).into_iter().map(warning));
-            let rule = plan.read(RULE_FILE)?;
+        plan.edit(host.setup().server_file, |config| server::add(config, host, program))?;
+        let hooks =
+            plan.edit(host.setup().hooks_file, |config| hooks::add(config, host, program))?;
+        plan.warnings.extend(host.hooks_fault(&hooks.value()).map(|fault| {
+            format!(
+                "{} ignores all of {} while {}",
+                host.name(),
+                host.setup().hooks_file,
+                fault.problem
+            )
+        }));
+        if let Some(Rule { file, text, .. }) = host.setup().rule {
+            let rule = plan.read(file)?;
             // A rule that knows `recall` is tracer's, perhaps with the team's own words added.
             let kept = rule.clone().filter(|rule| {
                 ["start_trace", "recall"].iter().all(|tool| text::decode(rule).contains(tool))
             });
-            plan.put(RULE_FILE, rule, kept.unwrap_or(RULE.into()))?;
+            plan.put(file, rule, kept.unwrap_or(text.into()))?;
         }
         Ok(plan)
     }
@@ -113,11 +121,9 @@ impl<'a> Plan<'a> {
 
     pub fn uninstall(workspace: &'a Workspace) -> Result<Self> {
         let mut plan = Self::new(workspace);
-        for name in Host::ALL
-            .into_iter()
-            .flat_map(|host| [host.server_file(), host.hooks_file()])
-            .chain([RULE_FILE])
-        {
+        let setups = HOSTS.iter().map(|host| host.setup());
+        let rules = setups.clone().flat_map(|setup| &setup.rule).map(|rule| rule.file);
+        for name in setups.flat_map(|setup| [setup.server_file, setup.hooks_file]).chain(rules) {
             // A file that never names tracer need not even parse.
             let is_concerned = |bytes: &Vec<u8>| {
                 text::decode(bytes).contains("tracer")
@@ -127,7 +133,7 @@ impl<'a> Plan<'a> {
             let after = plan.original(name, &before)?;
             if after.as_ref() != Some(&before) {
                 plan.changes.push(Change { name, before: Some(before), after });
-            } else if name == RULE_FILE && text::decode(&before).contains("recall") {
+            } else if rule_in(name).is_some() && text::decode(&before).contains("recall") {
                 plan.warnings.push(format!(
                     "{name} has been edited, so it stays; delete it if you no longer want it"
                 ));

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use serde_json::json;
+use tracer_hosts::Host;
 use tracer_server::SERVER_NAME;
 
-use super::Host;
 use super::config::{self, Config};
 use super::program::Program;
 
 pub const SECTION: &str = "mcpServers";
 
-pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
+pub fn add(config: &Config, host: &dyn Host, program: &Program) -> Result<()> {
     let entry = config.section(SECTION)?.object_value_or_set(SERVER_NAME);
     // These are the Python original's, which was reached over HTTP.
     ["url", "headers", "transport"]
@@ -22,13 +22,7 @@ pub fn add(config: &Config, host: Host, program: &Program) -> Result<()> {
     let given =
         entry.get("args").and_then(|arguments| arguments.to_serde_value()).unwrap_or_default();
     if given[0] != "mcp" {
-        // Claude Code names the project in the environment.
-        let arguments = if host == Host::Cursor {
-            json!(["mcp", "--root", "${workspaceFolder}"])
-        } else {
-            json!(["mcp"])
-        };
-        config::set(&entry, "args", &arguments);
+        config::set(&entry, "args", &json!(host.setup().server_arguments));
     }
     Ok(())
 }

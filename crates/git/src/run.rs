@@ -77,6 +77,8 @@ impl Git {
     }
 
     pub(crate) fn answer(&self, command: &str, output: &Output, codes: &[i32]) -> Result<String> {
+        // Not its arguments, which may hold a remote's password.
+        tracing::debug!(command, status = output.status.code(), bytes = output.stdout.len(), "git");
         if output.status.code().is_some_and(|code| codes.contains(&code)) {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }

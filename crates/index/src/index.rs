@@ -79,6 +79,7 @@ impl Index {
     }
 
     fn move_on(&self, failure: rusqlite::Error) -> Result<()> {
+        tracing::warn!(%failure, home = ?self.home.get(), "the index cannot be used");
         let code = failure.sqlite_error_code();
         let is_busy = matches!(code, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked));
         self.home.set(match self.home.get() {
@@ -92,6 +93,7 @@ impl Index {
     fn refresh(&self) -> Result<()> {
         let database = self.database.borrow();
         let scan = Scan::of(self.workspace.store(), &database, self.freshness)?;
+        tracing::debug!(changed_files = scan.changed.len(), home = ?self.home.get(), "index");
         if !scan.is_empty() {
             let transaction = database.begin()?;
             scan.save(&database)?;
@@ -105,7 +107,7 @@ impl Index {
         loop {
             let answer = query(&self.database.borrow());
             match answer {
-                // A refresh that fails starts again as a whole, in `connect`.
+                // During a refresh the failure is passed up, and `connect` starts the refresh again.
                 Err(failure) if !self.is_refreshing.get() => self.move_on(failure)?,
                 answer => return Ok(answer?),
             }

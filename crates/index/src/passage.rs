@@ -1,5 +1,6 @@
 //! The unit of search: a task, a step, a prompt, or a change that no step lists.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::SerializeDisplay;
 use strum::{AsRefStr, Display, EnumString};
@@ -13,6 +14,8 @@ pub const SEPARATOR: char = '\u{1f}';
 
 #[derive(Clone, Debug, Default, PartialEq, AsRefStr, Display, EnumString, SerializeDisplay)]
 #[strum(serialize_all = "snake_case")]
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, with = "String")]
 pub enum PassageKind {
     #[default]
     Task,
@@ -23,7 +26,7 @@ pub enum PassageKind {
     Step(StepType),
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Passage {
     pub session_id: SessionId,
     pub step_id: Option<StepId>,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tracer_model::SessionId;
 use tracer_model::kinds::{Outcome, State};
@@ -6,7 +7,7 @@ use tracer_model::trace::Header;
 use tracer_model::usage::Stats;
 
 /// One row of the list of sessions.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
     pub session_id: SessionId,
     pub slug: String,

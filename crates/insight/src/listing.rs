@@ -1,5 +1,6 @@
 //! The sessions of a workspace, newest first.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_index::{Filter, Summary};
 use tracer_model::SessionId;
@@ -9,13 +10,13 @@ use crate::error::Result;
 use crate::session::Unreadable;
 
 /// Enough of a session for a person to recognise it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Named {
     pub session_id: SessionId,
     pub task: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listing<Row = Summary> {
     pub sessions: Vec<Row>,
     /// How many sessions match, whatever the limit.

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use memchr::memmem::Finder;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_index::{
     Candidate, Passage, PassageFilter, PassageKey, Ranking, SEPARATOR, fold, fold_into,
@@ -27,7 +28,7 @@ pub struct Query {
     pub any_term: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Hit {
     #[serde(flatten)]
     pub passage: Passage,
@@ -35,7 +36,7 @@ pub struct Hit {
     pub score: f32,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Results<Row = Hit> {
     pub query: String,
     /// The best first.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use index_vec::IndexVec;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
@@ -18,7 +19,7 @@ use crate::path_set::PathSet;
 pub(crate) const IDLE_LIMIT: Duration = Duration::from_secs(6 * 3600);
 
 /// A file that could not be read, in whole or in part.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Unreadable {
     pub file: String,
     pub error: String,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_model::paths::{self, Platform};
@@ -15,7 +16,7 @@ use crate::why::{self, Evidence, Question};
 const MAX_FILES: usize = 200;
 
 /// Lines that a step wrote and that are still there.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Surviving {
     pub step_id: StepId,
     pub path: RepoPath,

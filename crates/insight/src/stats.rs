@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::mark::Mark;
 use tracer_model::trace::Touch;
@@ -20,20 +21,20 @@ const LARGEST_FOR_PAIRS: usize = 50;
 /// With fewer marked or unmarked sessions than this, their shares are not worth comparing.
 pub const ENOUGH_SESSIONS: usize = 10;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FileCount {
     pub path: RepoPath,
     pub sessions: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PairCount {
     pub paths: [RepoPath; 2],
     pub sessions: usize,
 }
 
 /// The sessions of one model or one week. A sum is null where none of them has the figure.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Group {
     pub name: String,
     pub sessions: usize,
@@ -46,7 +47,7 @@ pub struct Group {
     pub with_cost: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct KindCount {
     pub kind: FindingKind,
     pub findings: usize,
@@ -55,14 +56,15 @@ pub struct KindCount {
     pub unmarked: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SessionMark {
     pub session_id: SessionId,
     #[serde(flatten)]
     pub mark: Mark,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "Figures")]
 pub struct Stats {
     pub sessions: usize,
     /// Most kinds of finding need a hook to have seen the session.

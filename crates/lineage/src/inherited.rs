@@ -54,7 +54,7 @@ impl Inherited {
             substance
         };
         let (whole, left) =
-            (by_version(&node.origins, &node.lines), by_version(&self.origins, lines));
+            (by_version(&node.origins, node.lines), by_version(&self.origins, lines));
         let is_stray = |origin: &Origin| {
             left[&origin.version] < STRAY_SUBSTANCE
                 && left[&origin.version] * 4 < whole[&origin.version]
@@ -87,7 +87,7 @@ impl Inherited {
     /// Takes the runs of unknown lines that `node` has too, if they are long or stand in the same
     /// surroundings. No line is taken twice, so a copy of one stays unknown.
     pub(crate) fn merge(&mut self, node: &Node, lines: &[Line]) -> bool {
-        let sources = reflow::sources(&node.lines, lines);
+        let sources = reflow::sources(node.lines, lines);
         let used: HashSet<Origin> = self.origins.iter().flatten().copied().collect();
         let is_offered = |line: usize| {
             !self.known[line]

@@ -54,7 +54,7 @@ pub fn removals(versions: &Versions, text: &[Line]) -> Vec<Removal> {
     let mut removals = Vec::new();
     for Deletion { version, runs, before } in deletions(versions) {
         let before = before.or(versions[version].base.as_deref()).unwrap_or_default();
-        let found = places(&runs, before, &versions[version].lines, text);
+        let found = locate(&runs, before, &versions[version].lines, text);
         removals.extend(found.into_iter().map(|(line, count)| Removal { version, line, count }));
     }
     removals.sort_by_key(|removal| removal.line);
@@ -67,13 +67,13 @@ fn holds(version: &[Line], run: &[Line]) -> bool {
 
 /// The editor does not say where a run stood, so the diff from `before` to `after` has to. A place
 /// counts if that diff drops exactly the run there, and the lines around it are still neighbours.
-fn places(runs: &[&[Line]], before: &[Line], after: &[Line], now: &[Line]) -> Vec<(usize, usize)> {
+fn locate(runs: &[&[Line]], before: &[Line], after: &[Line], now: &[Line]) -> Vec<(usize, usize)> {
     let reported: Vec<Vec<u64>> = runs.iter().map(|run| text_of(run)).collect();
     let mut moved = vec![None; after.len()];
     for (line, source) in same_lines(after, now).into_iter().enumerate() {
         source.inspect(|source| moved[*source] = Some(line));
     }
-    let place = |(dropped, at): (Range<usize>, usize)| {
+    let located = |(dropped, at): (Range<usize>, usize)| {
         let text = text_of(&before[dropped]);
         let has_text = |line: &usize| !after[*line].is_blank();
         let start = (0..at).rfind(has_text).map_or(Some(0), |line| Some(moved[line]? + 1))?;
@@ -81,7 +81,7 @@ fn places(runs: &[&[Line]], before: &[Line], after: &[Line], now: &[Line]) -> Ve
         let is_still_empty = now.get(start..end)?.iter().all(|line| line.is_blank());
         (is_still_empty && reported.contains(&text)).then_some((end, text.len()))
     };
-    dropped_ranges(before, after).into_iter().filter_map(place).collect()
+    dropped_ranges(before, after).into_iter().filter_map(located).collect()
 }
 
 /// In any order, since a diff may slide a run past a line that stands at both its ends.

@@ -2,10 +2,6 @@
 //!
 //! Journals store these, so the hashes and their packing can never change within a journal format.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 /// The largest prime below 2^24.
 const MODULUS: u64 = 16_777_213;
 const BASE: u64 = 9_576_917;
@@ -50,8 +46,8 @@ pub struct Line {
 
 impl Line {
     pub fn of(text: &str) -> Self {
-        let mix = |hash: u32, byte: u8, place: u32| {
-            (hash.rotate_left(5) ^ u32::from(byte) ^ (place << 8)).wrapping_mul(0x9E37_79B1)
+        let mix = |hash: u32, byte: u8, position: u32| {
+            (hash.rotate_left(5) ^ u32::from(byte) ^ (position << 8)).wrapping_mul(0x9E37_79B1)
         };
         let (mut hash, mut len) = (0, 0u32);
         let (mut structure, mut punctuation) = (0, 0);
@@ -121,13 +117,13 @@ impl Line {
     }
 }
 
-/// The fingerprints of consecutive lines. In JSON it is one base64 string.
+/// The fingerprints of consecutive lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image(pub Vec<Line>);
 
 impl Image {
     pub fn of(text: &str) -> Self {
-        Self(crate::text::without_marks(text).lines().map(Line::of).collect())
+        Self(crate::text::without_bom(text).lines().map(Line::of).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -140,7 +136,7 @@ impl Image {
         bytes
     }
 
-    fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
         let mut lines = Vec::with_capacity(bytes.len() / 7);
         while !bytes.is_empty() {
             let (line, rest) = Line::unpack(bytes)?;
@@ -148,20 +144,6 @@ impl Image {
             bytes = rest;
         }
         Some(Self(lines))
-    }
-}
-
-impl Serialize for Image {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&STANDARD_NO_PAD.encode(self.to_bytes()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Image {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = STANDARD_NO_PAD.decode(String::deserialize(deserializer)?).ok();
-        let image = bytes.and_then(|bytes| Self::from_bytes(&bytes));
-        image.ok_or_else(|| serde::de::Error::custom("damaged line fingerprints"))
     }
 }
 
@@ -173,15 +155,6 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    #[test]
-    fn the_stored_form_never_changes() {
-        let image = Image::of("fn main() {\n\tprintln!(\"größe\");\n\n}\n");
-        assert_eq!(
-            serde_json::to_string(&image).unwrap(),
-            "\"/MD0oogCBssOiqvaSA8AAAAAAAAAAAAABBEEAA\""
-        );
-    }
 
     #[test]
     fn style_changes_the_punctuation_but_not_the_structure() {

@@ -72,6 +72,8 @@ impl StepId {
 
 index_vec::define_index_type! {
     /// A step's position in its session, counted from 0. Unlike its id, this is unique.
+    #[derive(schemars::JsonSchema)]
+    #[schemars(inline, with = "usize")]
     pub struct StepIndex = usize;
     DISABLE_MAX_INDEX_CHECK = true;
     DISPLAY_FORMAT = "{}";

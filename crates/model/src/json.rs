@@ -54,10 +54,10 @@ pub fn parse(json: &str) -> serde_json::Result<Value> {
 }
 
 /// The object or array that `value` holds as a JSON string, or else `value` itself.
-pub fn unquoted(value: &Value) -> Cow<'_, Value> {
+pub fn into_unquoted(value: Value) -> Value {
     match value.as_str().map(parse) {
-        Some(Ok(inner @ (Value::Object(_) | Value::Array(_)))) => Cow::Owned(inner),
-        _ => Cow::Borrowed(value),
+        Some(Ok(inner @ (Value::Object(_) | Value::Array(_)))) => inner,
+        _ => value,
     }
 }
 

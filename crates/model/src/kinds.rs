@@ -8,6 +8,8 @@ use strum::{AsRefStr, Display, EnumString};
     Clone, Debug, PartialEq, Eq, AsRefStr, Display, EnumString, SerializeDisplay, DeserializeFromStr,
 )]
 #[strum(serialize_all = "snake_case")]
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, with = "String")]
 pub enum StepType {
     Decision,
     FileRead,
@@ -43,6 +45,8 @@ impl Default for StepType {
     Clone, Debug, PartialEq, Eq, AsRefStr, Display, EnumString, SerializeDisplay, DeserializeFromStr,
 )]
 #[strum(serialize_all = "snake_case")]
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, with = "String")]
 pub enum Outcome {
     Completed,
     Partial,
@@ -58,6 +62,8 @@ impl Outcome {
 /// Where a session stands.
 #[derive(Clone, Debug, PartialEq, Eq, AsRefStr, Display, SerializeDisplay)]
 #[strum(serialize_all = "snake_case")]
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, with = "String")]
 pub enum State {
     Open,
     /// There is no trace, only a conversation that changed files.

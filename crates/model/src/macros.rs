@@ -46,8 +46,6 @@ macro_rules! text_type {
                 formatter.pad(&self.0)
             }
         }
-
-
     };
 }
 

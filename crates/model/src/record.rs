@@ -1,44 +1,40 @@
-//! One line of a journal. No field may hold source text, command output, or an MCP call's
-//! arguments or result.
-
-use serde::{Deserialize, Serialize};
+//! What a journal says of one action. No field may hold source text, command output, or an MCP
+//! call's arguments or result.
+//!
+//! How records are written down is the store's business, so nothing here can be serialised.
 
 use crate::fingerprint::Image;
 use crate::id::{SessionId, StepId};
 use crate::repo_path::RepoPath;
 use crate::timestamp::Timestamp;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
-    /// The format. Each line carries it, because an upgrade can come in mid-conversation.
-    pub v: u32,
     pub at: Timestamp,
     /// Only where the clock had stepped back: a time after that of every earlier record.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sorts_at: Option<Timestamp>,
-    /// A later line with the same id is a fuller report of the same action, and takes its place.
+    /// A later record with the same id is a fuller report of the same action, and replaces this one.
     pub id: String,
+    /// The id of the host that reported it. The first release did not store this.
+    pub host: Option<String>,
     /// A subagent of this conversation did it.
-    #[serde(default, skip_serializing_if = "is_false")]
     pub subagent: bool,
-    #[serde(flatten)]
     pub action: Action,
 }
 
 impl Record {
     pub fn new(at: Timestamp, action: Action) -> Self {
-        Self { v: 1, at, sorts_at: None, id: String::new(), subagent: false, action }
+        Self { at, sorts_at: None, id: String::new(), host: None, subagent: false, action }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// `text` is null where the settings switch prompts off. The record still starts a turn.
     Prompt {
         text: Option<String>,
     },
-    /// With Cursor's Auto, only thoughts name the real model.
+    /// Where the host chooses the model, only thoughts may name the real model.
     Thought {
         text: Option<String>,
         model: Option<String>,
@@ -63,7 +59,6 @@ pub enum Action {
     /// A call of one of tracer's own tools, which ties the conversation to a trace.
     Trace {
         session: SessionId,
-        #[serde(flatten)]
         marker: Marker,
     },
     /// `status` is null at a subagent's start.
@@ -78,53 +73,44 @@ pub enum Action {
     TurnEnd {
         status: Option<String>,
         model: Option<String>,
-        #[serde(flatten)]
         tokens: Tokens,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        transcript: Option<TranscriptPlace>,
+        transcript: Option<TranscriptPosition>,
     },
     /// A kind that a later release added.
-    #[serde(other)]
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "call", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
     Start,
     Append { step: StepId },
     End,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edit {
     pub path: RepoPath,
     /// The file was missing or empty before.
-    #[serde(default, skip_serializing_if = "is_false")]
     pub created: bool,
     /// The commit that was checked out, which may still hold the file as it was before.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
     /// The whole file after the edit. Absent for binary, very large and secret files.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<Image>,
     /// What changed, in order. Absent where the editor reported only the new file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hunks: Option<Vec<Hunk>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hunk {
-    /// Each line, counted from 0, at which the added lines may start. Cursor gives no line numbers,
+    /// Each line, counted from 0, at which the added lines may start. Some hosts give no line numbers,
     /// so there are several where the same text stands twice, and none for a pure deletion.
     pub at: Vec<u32>,
     pub added: u32,
-    #[serde(default, skip_serializing_if = "Image::is_empty")]
     pub removed: Image,
 }
 
 /// The tokens of one turn. `tokens_in` includes the cached ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tokens {
     pub tokens_in: Option<u64>,
     pub tokens_out: Option<u64>,
@@ -132,9 +118,9 @@ pub struct Tokens {
     pub cache_write: Option<u64>,
 }
 
-/// How far Claude Code's transcript has been counted.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TranscriptPlace {
+/// How far the host's transcript has been counted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TranscriptPosition {
     pub offset: u64,
     /// A message spans several lines, so the last one counted may go on past `offset`.
     pub message: Option<String>,
@@ -148,6 +134,15 @@ impl Action {
         }
     }
 
+    /// Whether it has words of the user's or thoughts of the agent's, which are passed on only when
+    /// that is asked for. A subagent's task is a prompt that the agent wrote.
+    pub fn holds_a_prompt(&self) -> bool {
+        matches!(
+            self,
+            Self::Prompt { .. } | Self::Thought { .. } | Self::Subagent { task: Some(_), .. }
+        )
+    }
+
     /// False also for a write that left its file as it was.
     pub fn changes_a_file(&self) -> bool {
         match self {
@@ -157,8 +152,4 @@ impl Action {
             other => other.changed_path().is_some(),
         }
     }
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
 }

@@ -1,11 +1,14 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use time::format_description::BorrowedFormatItem;
 use time::format_description::well_known::Rfc3339;
-use time::{OffsetDateTime, UtcOffset};
+use time::macros::format_description;
+use time::{Date, OffsetDateTime, UtcOffset};
 
 /// A moment, in microseconds since 1970. Every spelling of it is in UTC.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, schemars::JsonSchema)]
+#[schemars(inline, with = "String", description = "", extend("format" = "date-time"))]
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
@@ -38,25 +41,13 @@ impl Timestamp {
     /// Reads a moment as a person gives one: as a date, or as an age.
     pub fn parse_when(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let (number, unit) =
-            text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
-        let seconds = match unit.trim().trim_end_matches('s') {
-            "" if !unit.is_empty() => Some(1),
-            "m" | "min" | "minute" => Some(60),
-            "h" | "hour" => Some(3600),
-            "d" | "day" => Some(24 * 3600),
-            "w" | "week" => Some(7 * 24 * 3600),
-            _ => None,
-        };
-        let age = seconds
-            .zip(number.parse::<u64>().ok())
-            .map(|(seconds, number)| Duration::from_secs(number.saturating_mul(seconds)));
-        let day = || {
-            (unit.is_empty() && number.len() == 8)
-                .then(|| format!("{}-{}-{}", &number[..4], &number[4..6], &number[6..]))
-        };
-        age.map(|age| Self::now().before(age))
-            .or_else(|| Self::parse(day().as_deref().unwrap_or(text)))
+        let age = humantime::parse_duration(text).ok().map(|age| Self::now().before(age));
+        let day = || Date::parse(text, format_description!("[year][month][day]")).ok();
+        let midnight = |day: Date| Self(day.midnight().assume_utc().unix_timestamp() * 1_000_000);
+        // humantime also takes a bare 0, which is more likely a slip than the present moment.
+        age.filter(|_| text != "0")
+            .or_else(|| day().map(midnight))
+            .or_else(|| Self::parse(text))
             .ok_or_else(|| {
                 "give an age such as 30m, 12h, 90d or 2w, or a date such as 2026-05-09".into()
             })
@@ -70,8 +61,8 @@ impl Timestamp {
         Self(self.0.saturating_add(micros(span)))
     }
 
-    /// Whether the clock has stepped back from here to `now`. One that was over a day ahead was
-    /// simply wrong, and nothing should be held to it.
+    /// Whether the clock has stepped back from this moment to `now`. A moment more than a day ahead
+    /// came from a wrong clock, and does not count.
     pub fn is_ahead_of(self, now: Self) -> bool {
         self > now && self.since(now) < Duration::from_secs(24 * 3600)
     }
@@ -83,8 +74,7 @@ impl Timestamp {
 
     /// `2026-05-09`
     pub fn date(self) -> String {
-        let moment = self.utc();
-        format!("{:04}-{:02}-{:02}", moment.year(), u8::from(moment.month()), moment.day())
+        self.spelt(format_description!("[year]-[month]-[day]"))
     }
 
     /// `20260509` and `143201`, as the names of a session's folder and file have them.
@@ -94,22 +84,25 @@ impl Timestamp {
 
     /// `14:32:01`
     pub fn clock(self) -> String {
-        let (hour, minute, second) = self.utc().to_hms();
-        format!("{hour:02}:{minute:02}:{second:02}")
+        self.spelt(format_description!("[hour]:[minute]:[second]"))
     }
 
     /// `2026-05-09T14:32:01Z`, the spelling in traces.
     pub fn to_seconds(self) -> String {
-        format!("{}T{}Z", self.date(), self.clock())
+        self.with_fraction(&[])
     }
 
     pub fn to_millis(self) -> String {
-        format!("{}T{}.{:03}Z", self.date(), self.clock(), self.utc().millisecond())
+        self.with_fraction(format_description!(".[subsecond digits:3]"))
     }
 
-    fn utc(self) -> OffsetDateTime {
-        OffsetDateTime::from_unix_timestamp_nanos(i128::from(self.0) * 1000)
-            .unwrap_or(OffsetDateTime::UNIX_EPOCH)
+    fn with_fraction(self, fraction: &[BorrowedFormatItem]) -> String {
+        format!("{}T{}{}Z", self.date(), self.clock(), self.spelt(fraction))
+    }
+
+    fn spelt(self, format: &[BorrowedFormatItem]) -> String {
+        let moment = OffsetDateTime::from_unix_timestamp_nanos(i128::from(self.0) * 1000);
+        moment.unwrap_or(OffsetDateTime::UNIX_EPOCH).format(format).unwrap_or_default()
     }
 }
 
@@ -125,8 +118,7 @@ impl From<SystemTime> for Timestamp {
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let fraction = self.utc().microsecond();
-        serializer.collect_str(&format_args!("{}T{}.{fraction:06}Z", self.date(), self.clock()))
+        serializer.serialize_str(&self.with_fraction(format_description!(".[subsecond digits:6]")))
     }
 }
 
@@ -140,6 +132,25 @@ impl<'de> Deserialize<'de> for Timestamp {
 #[cfg(test)]
 mod tests {
     use super::Timestamp;
+
+    #[test]
+    fn reads_ages_and_days() {
+        let minutes = |text| {
+            Timestamp::parse_when(text).map(|then| Timestamp::now().since(then).as_secs() / 60)
+        };
+        for (text, age) in [
+            ("90s", 1),
+            ("30m", 30),
+            ("30 mins", 30),
+            ("1h 30m", 90),
+            ("2 days", 2880),
+            ("1w", 10_080),
+        ] {
+            assert_eq!(minutes(text), Ok(age), "{text}");
+        }
+        assert_eq!(Timestamp::parse_when("20260509"), Timestamp::parse_when("2026-05-09"));
+        assert!(["7", "0", "soon", "20261350"].iter().all(|text| minutes(text).is_err()));
+    }
 
     #[test]
     fn reads_the_usual_spellings() {

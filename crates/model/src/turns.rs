@@ -7,7 +7,7 @@ use crate::prices::Prices;
 use crate::record::{Action, Marker, Record};
 use crate::usage::Usage;
 
-/// Either end of a turn may be missing: Cursor's CLI sends neither, and an aborted turn has no end.
+/// Either end of a turn may be missing: some hosts send neither, and an aborted turn has no end.
 pub fn turns(records: &[Record]) -> Vec<Range<usize>> {
     let mut start = 0;
     let same_turn = |earlier: &Record, later: &Record| {

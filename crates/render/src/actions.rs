@@ -1,6 +1,7 @@
 //! What the hooks saw, a line for each action.
 
-use anstyle::Style;
+use std::fmt;
+
 use tracer_insight::Observed;
 use tracer_model::record::{Action, Edit};
 use tracer_model::text::{count, excerpt};
@@ -15,7 +16,34 @@ const TEXT_CHARS: usize = 160;
 pub(crate) struct Options {
     pub verbose: bool,
     /// While a session runs, a step may still come for any change.
-    pub marks_undeclared: bool,
+    pub flags_undeclared: bool,
+}
+
+/// What came of an action.
+#[derive(Clone, Copy)]
+pub(crate) enum Effect {
+    Unknown,
+    Ok,
+    Failed,
+    /// `removed` is `None` for a new file.
+    Lines {
+        added: u64,
+        removed: Option<usize>,
+    },
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unknown => Ok(()),
+            Self::Ok => write!(formatter, "ok"),
+            Self::Failed => write!(formatter, "failed"),
+            Self::Lines { added, removed: None } => write!(formatter, "+{added}"),
+            Self::Lines { added, removed: Some(removed) } => {
+                write!(formatter, "+{added} -{removed}")
+            }
+        }
+    }
 }
 
 pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Options) {
@@ -24,18 +52,24 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
     let is_read = |action: &Observed| matches!(action.record.action, Action::Read { .. });
     let indent = " ".repeat(LABEL.len());
     for (number, run) in shown.chunk_by(|a, b| is_read(a) && is_read(b)).enumerate() {
-        let (text, (style, result)) = match run[0].record.action {
-            Action::Read { .. } => (reads(run, options), (PLAIN, String::new())),
+        let (text, result) = match run[0].record.action {
+            Action::Read { .. } => (reads(run, options), Effect::Unknown),
             _ => describe(run[0], options),
         };
-        let mark =
-            if options.marks_undeclared && run[0].is_undeclared() { "[UNDECLARED] " } else { "" };
+        let (style, result) = match result {
+            Effect::Unknown => (PLAIN, String::new()),
+            Effect::Ok => (GREEN, format!(" ({result})")),
+            Effect::Failed => (RED, format!(" ({result})")),
+            Effect::Lines { .. } => (DIM, format!(" ({result})")),
+        };
+        let flag =
+            if options.flags_undeclared && run[0].is_undeclared() { "[UNDECLARED] " } else { "" };
         let by = if run[0].record.subagent { " by a subagent" } else { "" };
         let first = [margin, if number == 0 { LABEL } else { &indent }].concat();
         page.hanging(
             &first,
             &format!("{margin}{indent}  "),
-            &[(RED, mark), (PLAIN, &text), (style, &result), (DIM, by)],
+            &[(RED, flag), (PLAIN, &text), (style, &result), (DIM, by)],
         );
     }
 }
@@ -73,19 +107,19 @@ fn reads(run: &[&Observed], options: Options) -> String {
 }
 
 /// An action, and how it ended.
-pub(crate) fn describe(observed: &Observed, options: Options) -> (String, (Style, String)) {
+pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect) {
     let short = |text: &Option<String>| {
         let text = text.as_deref().unwrap_or_default();
         if options.verbose { text.to_owned() } else { excerpt(&one_line(text), TEXT_CHARS).into() }
     };
     let ending = |ok: Option<bool>| match ok {
-        Some(true) => (GREEN, " (ok)".into()),
-        Some(false) => (RED, " (failed)".into()),
-        None => (PLAIN, String::new()),
+        Some(true) => Effect::Ok,
+        Some(false) => Effect::Failed,
+        None => Effect::Unknown,
     };
     let (touch, path) = observed.touch().map_or(("", ""), |(touch, path)| (touch.label(), path));
     let text = match &observed.record.action {
-        Action::Edit(edit) => return (format!("{touch} {path}"), (DIM, size(edit))),
+        Action::Edit(edit) => return (format!("{touch} {path}"), size(edit)),
         Action::Shell { command, ok } => {
             return (format!("$ {}", short(&Some(command.clone()))), ending(*ok));
         }
@@ -109,13 +143,15 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, (Style
     (text, ending(None))
 }
 
-fn size(edit: &Edit) -> String {
+fn size(edit: &Edit) -> Effect {
     match (&edit.hunks, &edit.lines) {
-        (_, Some(lines)) if edit.created => format!(" (+{})", lines.0.len()),
-        (Some(hunks), _) => {
-            let added: u64 = hunks.iter().map(|hunk| u64::from(hunk.added)).sum();
-            format!(" (+{added} -{})", hunks.iter().map(|hunk| hunk.removed.0.len()).sum::<usize>())
+        (_, Some(lines)) if edit.created => {
+            Effect::Lines { added: lines.0.len() as u64, removed: None }
         }
-        _ => String::new(),
+        (Some(hunks), _) => Effect::Lines {
+            added: hunks.iter().map(|hunk| u64::from(hunk.added)).sum(),
+            removed: Some(hunks.iter().map(|hunk| hunk.removed.0.len()).sum()),
+        },
+        _ => Effect::Unknown,
     }
 }

@@ -45,7 +45,7 @@ impl Follower {
                 page,
                 MARGIN,
                 run,
-                actions::Options { verbose: self.verbose, marks_undeclared: false },
+                actions::Options { verbose: self.verbose, flags_undeclared: false },
             );
         }
         self.steps_until(page, timeline, session.steps.len());

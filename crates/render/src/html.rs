@@ -2,17 +2,18 @@
 //!
 //! Stored text reaches the page only as JSON, and the script puts it there only as text nodes.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use tracer_insight::Timeline;
 use tracer_insight::audit::Audit;
 use tracer_insight::review::Review;
 use tracer_insight::source::Surviving;
 use tracer_model::stable_hash;
 
-use crate::json::session;
+use crate::json::SessionView;
+use crate::review::exported::ExportedReview;
 
 pub const STYLE: &str = concat!(include_str!("viewer/base.css"), include_str!("viewer/views.css"));
-/// Conversation here, so that there is no build step and an exported page needs no other file.
+/// Joined here, so that there is no build step and an exported page needs no other file.
 pub const SCRIPT: &str = concat!(
     "\"use strict\";\n",
     include_str!("viewer/dom.js"),
@@ -38,9 +39,18 @@ pub fn served_page() -> String {
     page("<link rel=\"stylesheet\" href=\"/viewer.css\">", "<script src=\"/viewer.js\"></script>")
 }
 
-fn exported(data: &Value) -> String {
+/// What an exported page holds.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Data<'a> {
+    Session { session: &'a SessionView, surviving: &'a [Surviving] },
+    Review { review: ExportedReview<'a> },
+}
+
+fn exported(data: &Data) -> String {
     // `<` could end the script element.
-    let data = crate::escape::inert_json(&data.to_string()).replace('<', "\\u003c");
+    let data = crate::escape::inert_json(&serde_json::to_string(data).unwrap_or_default())
+        .replace('<', "\\u003c");
     let nonce = format!("{:016x}", stable_hash(&[data.as_bytes()]));
     let policy = format!(
         "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'"
@@ -57,31 +67,14 @@ fn exported(data: &Value) -> String {
 
 pub fn session_page(
     timeline: &Timeline,
-    audit: &Audit,
+    audit: Audit,
     surviving: &[Surviving],
     with_prompts: bool,
 ) -> String {
-    exported(&json!({ "session": session(timeline, audit, with_prompts), "surviving": surviving }))
+    let view = if with_prompts { SessionView::whole } else { SessionView::without_prompts };
+    exported(&Data::Session { session: &view(timeline, audit), surviving })
 }
 
-/// A page is made to be passed on, so it has no prompts and no thoughts.
 pub fn review_page(review: &Review) -> String {
-    let mut review = json!(review);
-    review["files"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .for_each(|file| file["ranges"] = json!([]));
-    review["undeclared"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .for_each(|item| item["prompt"] = Value::Null);
-    let untraced = review["sessions"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .filter(|task| task["state"] == "untraced");
-    untraced.for_each(|task| task["task"] = Value::Null);
-    exported(&json!({ "review": review }))
+    exported(&Data::Review { review: ExportedReview::of(review) })
 }

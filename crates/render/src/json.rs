@@ -1,66 +1,163 @@
 //! A session as JSON, for `render --json`, the API and the viewer.
 
-use serde_json::{Value, json};
-use tracer_insight::audit::Audit;
-use tracer_insight::{Link, Observed, Timeline};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tracer_insight::audit::{Audit, Finding};
+use tracer_insight::{Link, Observed, Timeline, Unreadable};
+use tracer_model::kinds::State;
+use tracer_model::mark::Mark;
 use tracer_model::record::Action;
+use tracer_model::trace::{GitStart, Step};
+use tracer_model::usage::Stats;
+use tracer_model::{RepoPath, SessionId, StepIndex, Timestamp};
 
-use crate::actions;
+use crate::actions::{self, Options};
 
-/// Steps are referred to by their place in `steps`.
-pub fn session(timeline: &Timeline, audit: &Audit, with_prompts: bool) -> Value {
-    let (session, header) = (&timeline.session, timeline.session.header());
-    let steps = session.steps.iter().zip(&session.links).map(|(step, link)| {
-        let mut value = json!(step);
-        (value["parent"], value["problem"]) = match link {
-            Link::Parent(parent) => (json!(parent), Value::Null),
-            Link::Root => (Value::Null, Value::Null),
-            Link::Orphan => (Value::Null, json!("orphan")),
-            Link::Cycle => (Value::Null, json!("cycle")),
-        };
-        value
-    });
-    json!({
-        "session_id": session.id,
-        "task": header.task,
-        "state": session.state(),
-        "marks": session.marks,
-        "started_at": header.started_at,
-        "ended_at": header.ended_at,
-        "git": header.git,
-        "cursor_stats": header.cursor_stats,
-        "usage": crate::session::usage(&header.cursor_stats),
-        "observed": timeline.is_observed(),
-        "steps": steps.collect::<Vec<_>>(),
-        "actions": timeline.actions.iter().filter_map(|observed| action(observed, with_prompts)).collect::<Vec<_>>(),
-        "findings": audit.findings,
-        "unreadable": timeline.unreadable,
-    })
+/// An untraced session's task is the user's prompt.
+const UNTRACED_TASK: &str = "A conversation without a trace";
+
+/// Steps are referred to by their index in `steps`.
+#[derive(Serialize, JsonSchema)]
+pub struct SessionView {
+    session_id: SessionId,
+    task: String,
+    state: State,
+    marks: Vec<Mark>,
+    started_at: String,
+    ended_at: Option<String>,
+    git: Option<GitStart>,
+    cursor_stats: Stats,
+    /// `cursor_stats` as a sentence.
+    usage: String,
+    observed: bool,
+    steps: Vec<StepView>,
+    actions: Vec<ActionView>,
+    findings: Vec<Finding>,
+    unreadable: Vec<Unreadable>,
 }
 
-fn action(observed: &Observed, with_prompts: bool) -> Option<Value> {
-    let options = actions::Options { verbose: true, marks_undeclared: true };
-    let (kind, ok) = match &observed.record.action {
-        Action::Prompt { .. } | Action::Thought { .. } | Action::Subagent { task: Some(_), .. }
-            if !with_prompts =>
-        {
-            return None;
+#[derive(Serialize, JsonSchema)]
+struct StepView {
+    #[serde(flatten)]
+    step: Step,
+    parent: Option<StepIndex>,
+    problem: Option<LinkProblem>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum LinkProblem {
+    Orphan,
+    Cycle,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ActionView {
+    kind: ActionKind,
+    at: Timestamp,
+    text: String,
+    /// `ok`, `failed`, the lines added and removed, or empty.
+    result: String,
+    ok: Option<bool>,
+    path: Option<RepoPath>,
+    /// The step that lists its file.
+    step: Option<StepIndex>,
+    /// The step that was last declared when it happened.
+    after: Option<StepIndex>,
+    undeclared: bool,
+    subagent: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ActionKind {
+    Prompt,
+    Thought,
+    Read,
+    Edit,
+    Delete,
+    Shell,
+    Mcp,
+    TurnEnd,
+    Other,
+}
+
+impl SessionView {
+    pub fn whole(timeline: &Timeline, audit: Audit) -> Self {
+        Self::new(timeline, audit, &timeline.session.header().task, timeline.actions.iter())
+    }
+
+    /// Made only from the records that hold no words of the user's and no thoughts of the agent's.
+    pub fn without_prompts(timeline: &Timeline, audit: Audit) -> Self {
+        let session = &timeline.session;
+        let task = if session.untraced { UNTRACED_TASK } else { &session.header().task };
+        let actions = timeline.actions.iter().filter(|it| !it.record.action.holds_a_prompt());
+        Self::new(timeline, audit, task, actions)
+    }
+
+    fn new<'a>(
+        timeline: &Timeline,
+        audit: Audit,
+        task: &str,
+        actions: impl Iterator<Item = &'a Observed>,
+    ) -> Self {
+        let (session, header) = (&timeline.session, timeline.session.header());
+        let step = |(step, link): (&Step, &Link)| StepView {
+            step: step.clone(),
+            parent: link.parent(),
+            problem: match link {
+                Link::Root | Link::Parent(_) => None,
+                Link::Orphan => Some(LinkProblem::Orphan),
+                Link::Cycle => Some(LinkProblem::Cycle),
+            },
+        };
+        Self {
+            session_id: session.id.clone(),
+            task: task.into(),
+            state: session.state(),
+            marks: session.marks.clone(),
+            started_at: header.started_at.clone(),
+            ended_at: header.ended_at.clone(),
+            git: header.git.clone(),
+            cursor_stats: header.cursor_stats.clone(),
+            usage: crate::session::usage(&header.cursor_stats),
+            observed: timeline.is_observed(),
+            steps: session.steps.iter().zip(&session.links).map(step).collect(),
+            actions: actions.filter_map(ActionView::of).collect(),
+            findings: audit.findings,
+            unreadable: timeline.unreadable.clone(),
         }
-        Action::Prompt { .. } => ("prompt", None),
-        Action::Thought { .. } => ("thought", None),
-        Action::Read { .. } => ("read", None),
-        Action::Edit(_) => ("edit", None),
-        Action::Delete { .. } => ("delete", None),
-        Action::Shell { ok, .. } => ("shell", *ok),
-        Action::Mcp { ok, .. } => ("mcp", Some(*ok)),
-        Action::TurnEnd { .. } => ("turn_end", None),
-        _ => ("other", None),
-    };
-    let (text, (_, result)) = actions::is_shown(&observed.record.action, options)
-        .then(|| actions::describe(observed, options))?;
-    Some(json!({
-        "kind": kind, "at": observed.record.at, "text": text, "result": result.trim_matches([' ', '(', ')']), "ok": ok,
-        "path": observed.touch().map(|(_, path)| path), "step": observed.step, "after": observed.after,
-        "undeclared": observed.is_undeclared(), "subagent": observed.record.subagent,
-    }))
+    }
+}
+
+impl ActionView {
+    fn of(observed: &Observed) -> Option<Self> {
+        let (action, options) =
+            (&observed.record.action, Options { verbose: true, flags_undeclared: true });
+        let (kind, ok) = match action {
+            Action::Prompt { .. } => (ActionKind::Prompt, None),
+            Action::Thought { .. } => (ActionKind::Thought, None),
+            Action::Read { .. } => (ActionKind::Read, None),
+            Action::Edit(_) => (ActionKind::Edit, None),
+            Action::Delete { .. } => (ActionKind::Delete, None),
+            Action::Shell { ok, .. } => (ActionKind::Shell, *ok),
+            Action::Mcp { ok, .. } => (ActionKind::Mcp, Some(*ok)),
+            Action::TurnEnd { .. } => (ActionKind::TurnEnd, None),
+            _ => (ActionKind::Other, None),
+        };
+        let (text, effect) =
+            actions::is_shown(action, options).then(|| actions::describe(observed, options))?;
+        Some(Self {
+            kind,
+            at: observed.record.at,
+            text,
+            result: effect.to_string(),
+            ok,
+            path: observed.touch().map(|(_, path)| path.clone()),
+            step: observed.step,
+            after: observed.after,
+            undeclared: observed.is_undeclared(),
+            subagent: observed.record.subagent,
+        })
+    }
 }

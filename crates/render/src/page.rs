@@ -152,3 +152,7 @@ impl Page {
 fn columns(spans: &[Span]) -> usize {
     spans.iter().map(|(_, text)| safe(text).width()).sum()
 }
+
+pub(crate) fn short_id(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}

@@ -33,7 +33,7 @@ pub fn write(page: &mut Page, timeline: &Timeline, options: Options) {
     for action in &timeline.actions {
         under[action.step.or(action.after).map_or(0, |step| step.index() + 1)].push(action);
     }
-    let seen = actions::Options { verbose: options.verbose, marks_undeclared: true };
+    let seen = actions::Options { verbose: options.verbose, flags_undeclared: true };
     for (number, part) in session.parts.iter().enumerate() {
         if number > 0 {
             page.blank();
@@ -84,20 +84,20 @@ pub(crate) fn header(page: &mut Page, session: &Session, part: &Part, verbose: b
         page.field("", "        ", &times);
     }
     page.field("", "task:   ", &[(PLAIN, &shortened(&header.task, verbose))]);
-    let mut place: Vec<String> = header
+    let mut context: Vec<String> = header
         .started()
         .map(|started| format!("{} (times are UTC)", started.date()))
         .into_iter()
         .collect();
     if let Some(git) = &header.git {
-        place.extend(git.branch.as_ref().map(|branch| format!("on {branch}")));
-        place.extend(
-            git.commit.as_ref().map(|commit| format!("from {}", crate::why::short_id(commit))),
+        context.extend(git.branch.as_ref().map(|branch| format!("on {branch}")));
+        context.extend(
+            git.commit.as_ref().map(|commit| format!("from {}", crate::page::short_id(commit))),
         );
     }
     let fields = [
         ("adr:    ", header.adr_id.clone().unwrap_or_default()),
-        ("date:   ", place.join(", ")),
+        ("date:   ", context.join(", ")),
         (
             "scope:  ",
             if verbose { listed(&header.repo_snapshot, usize::MAX) } else { String::new() },

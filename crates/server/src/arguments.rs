@@ -106,7 +106,7 @@ impl Arguments {
 
     pub(crate) fn paths(&mut self, name: &str) -> Result<Vec<String>, Refusal> {
         let given = self.known.remove(name).unwrap_or_default();
-        let items = match json::unquoted(&given).into_owned() {
+        let items = match json::into_unquoted(given.clone()) {
             Value::Array(items) => items,
             Value::String(text) => {
                 bare_list(&text).take(limits::PATHS.max + 1).map(Value::from).collect()

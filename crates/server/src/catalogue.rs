@@ -1,10 +1,11 @@
 //! What the server tells a model about its tools. Every word here is paid for in each chat.
 //!
-//! The schemas are written out, because Cursor has rejected the references, combinators and type
-//! lists that derived ones contain.
+//! The types below only give the schemas. `Arguments` reads a call, far more leniently than serde.
 
 use rmcp::model::{Tool, ToolAnnotations};
-use serde_json::{Value, json};
+use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, Transform};
+use schemars::{JsonSchema, Schema};
 use tracer_model::kinds::{Outcome, StepType};
 
 pub const SERVER_NAME: &str = "cursor-session-tracer";
@@ -14,79 +15,94 @@ pub(crate) const INSTRUCTIONS: &str = "Records why you change code, for whoever 
 For any task that changes more than one file: call start_trace, then append_trace before each \
 decision or change, then end_trace. Call recall before changing code whose reasons you do not know.";
 
-fn text(description: &str) -> Value {
-    json!({ "type": "string", "description": description })
+/// Start recording a task, before its first edit. Use it for any task that changes more than one
+/// file. Returns the session_id for append_trace and end_trace.
+#[derive(JsonSchema)]
+#[allow(dead_code)]
+struct StartTrace {
+    /// The task, in one sentence
+    task_description: String,
+    /// Files or folders you expect to change
+    files_in_scope: Option<Vec<String>>,
+    /// The decision record this implements, if any
+    adr_id: Option<String>,
 }
 
-fn paths() -> Value {
-    json!({ "type": "array", "items": { "type": "string" } })
+/// Record one decision or change, before you make it. Give the cause and what you rejected, not a
+/// summary of the edit. Good: "Retry only GETs, since POST /charge is not idempotent; rejected a
+/// global retry." Bad: "Update client." List every file it changes, relative to the project.
+#[derive(JsonSchema)]
+#[allow(dead_code)]
+struct AppendTrace {
+    /// From start_trace
+    session_id: String,
+    #[schemars(extend("enum" = StepType::KNOWN))]
+    r#type: String,
+    /// Why, specifically
+    reason: String,
+    files_read: Option<Vec<String>>,
+    files_modified: Option<Vec<String>>,
+    files_created: Option<Vec<String>>,
+    files_deleted: Option<Vec<String>>,
+    /// The step this follows from. Omit for the previous step; "" for none
+    parent_step_id: Option<String>,
+    /// Assumptions, risks, rejected options
+    notes: Option<String>,
 }
 
-fn tool(
-    name: &'static str,
-    description: &'static str,
-    required: &[&str],
-    properties: Value,
-) -> Tool {
-    let mut schema = serde_json::Map::new();
-    schema.extend([("type".into(), "object".into()), ("properties".into(), properties)]);
-    schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
-    let hints =
-        ToolAnnotations::new().read_only(name == "recall").destructive(false).open_world(false);
-    Tool::new(name, description, schema).with_annotations(hints)
+/// End the trace when the task is done, stopped or given up. Returns undeclared_files, which you
+/// changed without a step: explain those with append_trace. Pass usage only if you were told it.
+#[derive(JsonSchema)]
+#[allow(dead_code)]
+struct EndTrace {
+    /// From start_trace
+    session_id: String,
+    #[schemars(extend("enum" = Outcome::KNOWN))]
+    outcome: String,
+    model: Option<String>,
+    tokens_in: Option<i64>,
+    tokens_out: Option<i64>,
+    cost_usd: Option<f64>,
+}
+
+/// Look up why code is as it is: the earlier decisions whose lines are still in the files, and
+/// attempts that were aborted. Call it before changing unfamiliar code. Give files, query or both.
+#[derive(JsonSchema)]
+#[allow(dead_code)]
+struct Recall {
+    /// Paths, or path:line
+    files: Option<Vec<String>>,
+    /// Words to look for in earlier reasons
+    query: Option<String>,
+    /// Most decisions to return; default 8
+    limit: Option<i64>,
 }
 
 pub(crate) fn tools() -> Vec<Tool> {
-    let session_id = text("From start_trace");
+    let [start, append, end, recall] = TOOL_NAMES;
     vec![
-        tool(
-            "start_trace",
-            "Start recording a task, before its first edit. Use it for any task that changes more than one \
-             file. Returns the session_id for append_trace and end_trace.",
-            &["task_description"],
-            json!({
-                "task_description": text("The task, in one sentence"),
-                "files_in_scope": { "type": "array", "items": { "type": "string" }, "description": "Files or folders you expect to change" },
-                "adr_id": text("The decision record this implements, if any"),
-            }),
-        ),
-        tool(
-            "append_trace",
-            "Record one decision or change, before you make it. Give the cause and what you rejected, not a \
-             summary of the edit. Good: \"Retry only GETs, since POST /charge is not idempotent; rejected a \
-             global retry.\" Bad: \"Update client.\" List every file it changes, relative to the project.",
-            &["session_id", "type", "reason"],
-            json!({
-                "session_id": session_id,
-                "type": { "type": "string", "enum": StepType::KNOWN },
-                "reason": text("Why, specifically"),
-                "files_read": paths(), "files_modified": paths(), "files_created": paths(), "files_deleted": paths(),
-                "parent_step_id": text("The step this follows from. Omit for the previous step; \"\" for none"),
-                "notes": text("Assumptions, risks, rejected options"),
-            }),
-        ),
-        tool(
-            "end_trace",
-            "End the trace when the task is done, stopped or given up. Returns undeclared_files, which you \
-             changed without a step: explain those with append_trace. Pass usage only if you were told it.",
-            &["session_id", "outcome"],
-            json!({
-                "session_id": session_id,
-                "outcome": { "type": "string", "enum": Outcome::KNOWN },
-                "model": { "type": "string" },
-                "tokens_in": { "type": "integer" }, "tokens_out": { "type": "integer" }, "cost_usd": { "type": "number" },
-            }),
-        ),
-        tool(
-            "recall",
-            "Look up why code is as it is: the earlier decisions whose lines are still in the files, and \
-             attempts that were aborted. Call it before changing unfamiliar code. Give files, query or both.",
-            &[],
-            json!({
-                "files": { "type": "array", "items": { "type": "string" }, "description": "Paths, or path:line" },
-                "query": text("Words to look for in earlier reasons"),
-                "limit": { "type": "integer", "description": "Most decisions to return; default 8" },
-            }),
-        ),
+        tool::<StartTrace>(start),
+        tool::<AppendTrace>(append),
+        tool::<EndTrace>(end),
+        tool::<Recall>(recall),
     ]
+}
+
+fn tool<T: JsonSchema>(name: &'static str) -> Tool {
+    let mut schema = T::json_schema(&mut SchemaSettings::default().into_generator());
+    RecursiveTransform(flatten).transform(&mut schema);
+    let description = schema.remove("description").unwrap_or_default();
+    let description = description.as_str().unwrap_or_default().replace('\n', " ");
+    let hints =
+        ToolAnnotations::new().read_only(name == "recall").destructive(false).open_world(false);
+    Tool::new(name, description, schema.as_object().cloned().unwrap_or_default())
+        .with_annotations(hints)
+}
+
+/// Hosts have rejected a list of types, such as `["string", "null"]`, and formats tell a model nothing.
+fn flatten(schema: &mut Schema) {
+    schema.remove("format");
+    if let Some(first) = schema.get("type").and_then(|types| types.get(0)).cloned() {
+        schema.insert("type".into(), first);
+    }
 }

@@ -42,7 +42,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Value, Value> {
     if json::has_more_values(bytes, &limits::MESSAGE_VALUES) {
         return Err(past_limit(&id(), &limits::MESSAGE_VALUES));
     }
-    json::parse(text::without_marks(&String::from_utf8_lossy(bytes))).map_err(|error| {
+    json::parse(text::without_bom(&String::from_utf8_lossy(bytes))).map_err(|error| {
         error_reply(&id(), PARSE_ERROR, &format!("the message is not valid JSON: {error}"))
     })
 }
@@ -79,7 +79,7 @@ pub(crate) fn message(mut value: Value) -> Result<Option<ClientJsonRpcMessage>, 
     };
     if let Some(params) = value.get_mut("params").and_then(Value::as_object_mut) {
         match &*method {
-            // Old builds of Cursor send capabilities that rmcp cannot read, and none is used here.
+            // Old builds of some hosts send capabilities that rmcp cannot read, and none is used here.
             "initialize" => drop(params.insert("capabilities".into(), json!({}))),
             "tools/call" => match params
                 .get("arguments")
@@ -112,7 +112,7 @@ fn unquoted_arguments(given: &Value) -> Value {
         Some(text) if json::has_more_values(text.as_bytes(), &limits::MESSAGE_VALUES) => {
             given.clone()
         }
-        _ => json::unquoted(given).into_owned(),
+        _ => json::into_unquoted(given.clone()),
     }
 }
 

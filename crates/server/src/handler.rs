@@ -9,9 +9,10 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tracer_model::text::excerpt;
 
+use crate::answer::Answer;
 use crate::arguments::Refusal;
 use crate::catalogue::{self, SERVER_NAME, TOOL_NAMES};
 use crate::tools::Tools;
@@ -68,13 +69,16 @@ impl ServerHandler for Handler {
         .unwrap_or_else(|_| {
             Err(Refusal("tracer hit a bug in this call; go on with your task".into()))
         });
-        // JSON in a text block, because that is all of a result that an editor shows its hooks.
+        tracing::debug!(tool = &*tool.name, is_refused = answer.is_err(), "call");
         let result = match answer {
-            Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.to_string())]),
-            Err(Refusal(error)) => CallToolResult::error(vec![ContentBlock::text(
-                json!({ "error": error }).to_string(),
-            )]),
+            Ok(reply) => CallToolResult::success(as_text(&reply)),
+            Err(Refusal(error)) => CallToolResult::error(as_text(&Answer::Refused { error })),
         };
         Ok(result.into())
     }
+}
+
+/// JSON in a text block, because that is all of a result that a host shows its hooks.
+fn as_text(answer: &impl serde::Serialize) -> Vec<ContentBlock> {
+    vec![ContentBlock::text(serde_json::to_string(answer).unwrap_or_default())]
 }

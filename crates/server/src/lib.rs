@@ -1,5 +1,6 @@
 //! tracer's MCP tools, the transports that carry them, and the HTTP API.
 
+mod answer;
 mod arguments;
 mod catalogue;
 mod framing;

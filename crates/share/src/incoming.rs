@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use serde_json::Value;
 use tracer_git::{Objects, TreeFile};
-use tracer_model::mark::Mark;
-use tracer_model::record::{Action, Record};
+use tracer_model::record::Action;
 use tracer_model::{RepoPath, SessionId, limits, text};
-use tracer_store::{journal, marks, trace_file};
+use tracer_store::journal::StoredRecords;
+use tracer_store::marks::{self, StoredMark};
+use tracer_store::stored_trace::StoredTrace;
 
 pub(crate) fn bytes(objects: &mut Objects, file: &TreeFile) -> Result<Vec<u8>, String> {
     let size = file.size.ok_or("it is not a regular file")?;
@@ -29,9 +29,10 @@ fn check_path(path: &RepoPath) -> Result<(), String> {
     })
 }
 
-pub(crate) fn trace(bytes: &[u8], id: &SessionId) -> Result<Value, String> {
-    let json = text::decode(bytes);
-    let mut trace = trace_file::parse(Path::new("it"), &json).map_err(|error| error.to_string())?;
+pub(crate) fn trace(bytes: &[u8], id: &SessionId) -> Result<StoredTrace, String> {
+    let stored = StoredTrace::parse(Path::new("it"), &text::decode(bytes));
+    let stored = stored.map_err(|error| error.to_string())?;
+    let trace = stored.trace();
     if trace.session.session_id != *id {
         return Err("it holds another session than its folder says".into());
     }
@@ -42,35 +43,25 @@ pub(crate) fn trace(bytes: &[u8], id: &SessionId) -> Result<Value, String> {
         .flat_map(|step| [&step.reason, &step.notes])
         .chain([&trace.session.task]);
     within(&limits::TEXT, "a text", texts.map(String::len).max().unwrap_or(0))?;
-    let listed = trace.events.iter_mut().flat_map(|step| step.files_mut());
-    listed.chain(&mut trace.session.repo_snapshot).try_for_each(|path| check_path(path))?;
-    serde_json::from_str(&json)
-        .ok()
-        .filter(|trace: &Value| trace["session"].is_object())
-        .ok_or_else(|| "it is not a readable trace".into())
+    let listed =
+        trace.events.iter().flat_map(|step| step.file_lists()).flat_map(|(_, paths)| paths);
+    listed.chain(&trace.session.repo_snapshot).try_for_each(check_path)?;
+    Ok(stored)
 }
 
-pub(crate) fn marks(bytes: &[u8]) -> Result<Vec<Mark>, String> {
+pub(crate) fn marks(bytes: &[u8]) -> Result<Vec<StoredMark>, String> {
     Ok(marks::parse(bytes).into_iter().collect::<Result<_, _>>()?)
 }
 
-pub(crate) fn records(bytes: &[u8], id: &SessionId) -> Result<Vec<Record>, String> {
-    let checked = |(index, line): (usize, &[u8])| {
-        let record =
-            journal::parse_line(line)?.map_err(|problem| format!("line {} {problem}", index + 1));
-        Some(record.and_then(|record| {
-            match &record.action {
-                Action::Trace { session, .. } if session != id => {
-                    return Err("it has actions of another session".into());
-                }
-                Action::Unknown => {
-                    return Err("it has records of a kind that is new; upgrade tracer".into());
-                }
-                Action::Read { path } => check_path(path)?,
-                action => action.changed_path().map(check_path).transpose().map(drop)?,
-            }
-            Ok(record)
-        }))
-    };
-    bytes.split(|byte| *byte == b'\n').enumerate().filter_map(checked).collect()
+/// A record of an unknown kind passes. Nothing acts on it here, and a later release will read it.
+pub(crate) fn records(bytes: &[u8], id: &SessionId) -> Result<StoredRecords, String> {
+    let stored = StoredRecords::parse(bytes)?;
+    stored.records().try_for_each(|record| match &record.action {
+        Action::Trace { session, .. } if session != id => {
+            Err("it has actions of another session".into())
+        }
+        Action::Read { path } => check_path(path),
+        action => action.changed_path().map_or(Ok(()), check_path),
+    })?;
+    Ok(stored)
 }

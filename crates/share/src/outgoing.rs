@@ -3,13 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
 use tracer_git::Git;
 use tracer_insight::{Error, Result, Timeline};
-use tracer_model::mark::{self, Mark};
+use tracer_model::mark;
 use tracer_model::record::{Action, Record};
 use tracer_model::trace::{self, FORMAT, Trace};
 use tracer_model::{RepoPath, SessionId, file_kinds};
+use tracer_store::marks::StoredMark;
+use tracer_store::stored_trace::StoredTrace;
 use tracer_store::{Redactor, Store, Workspace};
 
 use crate::layout::CONVERSATION_DIGITS;
@@ -19,9 +20,9 @@ pub struct Bundle {
     pub task: String,
     /// `20260509/a1b2c3d4`
     pub(crate) folder: String,
-    pub(crate) traces: Vec<(String, Value)>,
+    pub(crate) traces: Vec<(String, StoredTrace)>,
     pub(crate) journals: BTreeMap<String, Vec<Record>>,
-    pub(crate) marks: Vec<Mark>,
+    pub(crate) marks: Vec<StoredMark>,
     /// Only the marks go, and only if the remote has the session already.
     pub only_marks: bool,
 }
@@ -34,8 +35,7 @@ impl Bundle {
         with_prompts: bool,
     ) -> Result<Vec<Self>> {
         let settings = workspace.settings();
-        // A pattern that was meant to hide something may be the mistake.
-        if let Some(mistake) = settings.mistakes.first() {
+        if let Some(mistake) = settings.privacy_mistake() {
             return Err(Error::question(mistake, "nothing is shared until the settings are valid"));
         }
         let named = timelines.iter().flat_map(named_paths).filter(|path| path.is_plain());
@@ -108,7 +108,7 @@ impl Filter<'_> {
         marks.retain(|mark| mark.note.is_none() || standing.contains(mark));
         self.redact(marks.iter_mut().filter_map(|mark| mark.note.as_mut()));
         Ok(Bundle {
-            marks,
+            marks: marks.into_iter().map(Into::into).collect(),
             only_marks: false,
             folder: format!("{day}/{id}"),
             task: session.header().task.clone(),
@@ -122,7 +122,7 @@ impl Filter<'_> {
         texts.into_iter().for_each(|text| *text = self.redactor.redact(text).into_owned());
     }
 
-    fn trace(&self, id: &SessionId, mut trace: Trace) -> (String, Value) {
+    fn trace(&self, id: &SessionId, mut trace: Trace) -> (String, StoredTrace) {
         let header = &mut trace.session;
         let branch = header.git.as_mut().and_then(|git| git.branch.as_mut());
         self.redact(
@@ -158,7 +158,7 @@ impl Filter<'_> {
             step.other_arguments.clear();
         }
         let (_, time) = trace.session.started().unwrap_or_default().to_names();
-        (format!("{time}_{}.json", trace.session.slug), json!(trace))
+        (format!("{time}_{}.json", trace.session.slug), trace.into())
     }
 
     /// A prompt without its text still marks a turn, and a thought without its text names a model.

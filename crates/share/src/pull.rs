@@ -5,13 +5,15 @@ use std::collections::{BTreeSet, HashSet};
 use tracer_git::{Objects, TreeFile};
 use tracer_insight::Result;
 use tracer_model::SessionId;
-use tracer_store::merge::Merged;
-use tracer_store::{Error, Store};
+use tracer_store::stored_trace::Merged;
+use tracer_store::{Error, Store, received};
 
+use crate::incoming;
 use crate::layout::{Kind, Name};
-use crate::{Progress, Remote, Skipped, incoming};
+use crate::progress::{Progress, Skipped};
+use crate::remote::Remote;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize)]
 pub struct Pulled {
     /// The sessions that were new or had grown.
     pub received: BTreeSet<SessionId>,
@@ -19,6 +21,7 @@ pub struct Pulled {
     pub withdrawn: Vec<SessionId>,
     pub skipped: Vec<Skipped>,
     /// Whether anything has ever been pushed.
+    #[serde(skip)]
     pub has_ref: bool,
 }
 
@@ -80,7 +83,7 @@ fn receive(
     let mut bytes = || incoming::bytes(objects, file);
     let is_new = match kind {
         Kind::Trace(name) => {
-            match store.receive_trace(day, &id, name, &incoming::trace(&bytes()?, &id)?)? {
+            match received::trace(store, day, &id, name, incoming::trace(&bytes()?, &id)?)? {
                 Merged::Diverged => {
                     return Err(Failure::Skip(
                         "the session has other steps here than on the remote; yours is kept".into(),
@@ -90,7 +93,7 @@ fn receive(
             }
         }
         Kind::Journal(conversation) => {
-            store.receive_records(conversation, &id, &incoming::records(&bytes()?, &id)?)?
+            received::records(store, conversation, &id, incoming::records(&bytes()?, &id)?)?
         }
         Kind::Marks => store.add_marks(&id, &incoming::marks(&bytes()?)?)?,
         Kind::Withdrawn => {

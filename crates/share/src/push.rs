@@ -7,11 +7,13 @@ use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
 use tracer_model::{SessionId, Timestamp, paths};
 use tracer_store::marks;
-use tracer_store::merge::{self, Merged};
+use tracer_store::stored_trace::{Merged, same_trace};
 
+use crate::incoming;
 use crate::layout::{MARKS, WITHDRAWN};
 use crate::outgoing::Bundle;
-use crate::{Progress, REF, Remote, Skipped, incoming};
+use crate::progress::{Progress, Skipped};
+use crate::remote::{REF, Remote};
 
 const ATTEMPTS: u64 = 12;
 
@@ -128,15 +130,14 @@ fn additions(
     }
     let mut edits = Vec::new();
     for (name, trace) in bundle.traces.iter().filter(|_| !bundle.only_marks) {
-        let name =
-            merge::same_trace(name, names().filter(|name| name.ends_with(".json"))).unwrap_or(name);
+        let name = same_trace(name, names().filter(|name| name.ends_with(".json"))).unwrap_or(name);
         let theirs = remote_copy(objects, named(name), |bytes| incoming::trace(bytes, &bundle.id))?;
-        match theirs
-            .map_or(Merged::Grown(trace.clone()), |theirs| merge::merge_traces(&theirs, trace))
-        {
-            Merged::Grown(trace) => {
-                edits.push((name.to_owned(), format!("{trace:#}\n").into_bytes()))
-            }
+        let (merged, grown) = match theirs {
+            Some(mut theirs) => (theirs.merge(trace), theirs),
+            None => (Merged::Grown, trace.clone()),
+        };
+        match merged {
+            Merged::Grown => edits.push((name.to_owned(), grown.to_bytes())),
             Merged::Diverged => {
                 return Err(
                     "it has other steps on the remote than here; both are kept as they are".into(),
@@ -149,21 +150,15 @@ fn additions(
         let name = format!("{conversation}.jsonl");
         let theirs =
             remote_copy(objects, named(&name), |bytes| incoming::records(bytes, &bundle.id))?;
-        edits.extend(
-            merge::merge_records(&theirs.unwrap_or_default(), records).map(|bytes| (name, bytes)),
-        );
+        let mut theirs = theirs.unwrap_or_default();
+        if theirs.merge(&records.iter().cloned().collect()) {
+            edits.push((name, theirs.to_bytes()));
+        }
     }
     let theirs = remote_copy(objects, named(MARKS), incoming::marks)?.unwrap_or_default();
     let new = marks::missing(&theirs, &bundle.marks);
     if !new.is_empty() {
-        edits.push((
-            MARKS.into(),
-            theirs
-                .iter()
-                .chain(&new)
-                .flat_map(|mark| (marks::line(mark) + "\n").into_bytes())
-                .collect(),
-        ));
+        edits.push((MARKS.into(), marks::to_bytes(&[theirs, new].concat())));
     }
     Ok(edits
         .into_iter()

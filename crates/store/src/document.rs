@@ -11,6 +11,7 @@ use tracer_model::trace::{FORMAT, Header, Step, Trace};
 use tracer_model::{StepId, Timestamp, json, limits};
 
 use crate::error::Result;
+use crate::stored_trace::StoredTrace;
 use crate::{disk, trace_file};
 
 /// The empty list of steps in the printed top level. Strings hold no raw line break, and deeper
@@ -51,8 +52,9 @@ impl Document {
         Self::from_json(json!(Trace { format: Some(FORMAT), session: header, events: Vec::new() }))
     }
 
+    /// What cannot be read as a trace is an error, so that it is never overwritten.
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        trace_file::read_whole(path).map(Self::from_json)
+        Ok(Self::from_json(StoredTrace::parse(path, &trace_file::read_text(path)?)?.into_json()))
     }
 
     fn from_json(json: Value) -> Self {

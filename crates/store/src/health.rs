@@ -1,7 +1,6 @@
 //! Counts the hook events that could not be recorded. The hook has no other way to say so.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,10 +8,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tracer_model::{Timestamp, limits, stable_hash};
 
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::layout::Store;
 use crate::lock::Lock;
+use crate::{disk, user_folder};
 
 /// Causes name files, so without a bound the tally could grow with every event.
 const MAX_CAUSES: usize = 20;
@@ -28,21 +27,19 @@ pub type Tally = BTreeMap<String, Dropped>;
 impl Store {
     /// The tally is kept in the store. When the store is what failed, it goes to the user's folder.
     fn tally_files(&self) -> impl Iterator<Item = PathBuf> {
-        let state = ["XDG_STATE_HOME", "LOCALAPPDATA"]
-            .iter()
-            .find_map(|name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute()))
-            .or_else(|| Some(env::home_dir()?.join(".local/state")));
         let key = stable_hash(&[self.home().as_os_str().as_encoded_bytes()]);
-        let fallback = state.map(|state| state.join(format!("tracer/dropped-{key:016x}.json")));
+        let fallback =
+            user_folder::state().map(|state| state.join(format!("dropped-{key:016x}.json")));
         [self.folder().join(".dropped.json")].into_iter().chain(fallback)
     }
 
-    pub fn count_dropped(&self, cause: &str) {
-        // A file in a store that is only half made would keep it from ever being ignored.
+    pub fn count_dropped(&self, cause: &str, at: Timestamp) {
+        tracing::warn!(cause, "an event was dropped");
+        // Only an empty store gets its `.gitignore`, so the tally must not be its first file.
         let _ = self
             .tally_files()
             .skip(self.create().is_err().into())
-            .find(|file| add_to(file, cause).is_ok());
+            .find(|file| add_to(file, cause, at).is_ok());
     }
 
     pub fn dropped(&self) -> Tally {
@@ -74,7 +71,7 @@ impl Store {
     }
 }
 
-fn add_to(path: &std::path::Path, cause: &str) -> Result<()> {
+fn add_to(path: &std::path::Path, cause: &str, at: Timestamp) -> Result<()> {
     disk::create_folder(path.parent().unwrap_or(path))?;
     let mut file = Lock::acquire(path, Duration::from_millis(200))?.file;
     let mut update = || -> std::io::Result<()> {
@@ -84,7 +81,7 @@ fn add_to(path: &std::path::Path, cause: &str) -> Result<()> {
         let has_room = tally.len() < MAX_CAUSES || tally.contains_key(cause);
         let dropped =
             tally.entry(if has_room { cause } else { "other causes" }.into()).or_default();
-        *dropped = Dropped { count: dropped.count.saturating_add(1), last_at: Timestamp::now() };
+        *dropped = Dropped { count: dropped.count.saturating_add(1), last_at: at };
         let bytes = serde_json::to_vec(&tally)?;
         file.rewind()?;
         file.write_all(&bytes)?;

@@ -73,6 +73,20 @@ impl Store {
         Lock::acquire(&folder.join(".lock"), patience)
     }
 
+    pub fn journal_folder(&self) -> PathBuf {
+        self.folder.join(Self::JOURNALS)
+    }
+
+    pub fn journal_file(&self, name: &str) -> PathBuf {
+        self.journal_folder().join(format!("{name}.jsonl"))
+    }
+
+    pub fn journal_files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = disk::children(&self.journal_folder())?;
+        files.retain(|file| file.extension().is_some_and(|end| end == "jsonl"));
+        Ok(files)
+    }
+
     /// Saves a diagram beside a trace, and returns where.
     pub fn save_diagram(trace_file: &Path, diagram: &str) -> Result<PathBuf> {
         let path = trace_file.with_file_name("diagram.mermaid");
@@ -89,7 +103,7 @@ impl Store {
     }
 
     /// Deletes the latest days' folders in which a kill came before the trace was in place.
-    pub(crate) fn sweep_failed_starts(&self) {
+    pub(crate) fn remove_failed_starts(&self) {
         const LONGER_THAN_ANY_START: Duration = Duration::from_secs(600);
         let cutoff = Timestamp::now().before(LONGER_THAN_ANY_START);
         let is_leftover = |file: &PathBuf| {
@@ -133,8 +147,8 @@ impl Store {
 
     /// Runs a write to `path`, and flags the file so that the index finds it without a scan.
     ///
-    /// The first flag covers a kill after the write, and the second a reader that took the first
-    /// too early. Failing to flag is no error: without a cache there is nothing to keep fresh.
+    /// The flag is set before the write, in case the process is killed just after it. It is set again
+    /// afterwards, in case a reader cleared it in between. Failing to flag is no error: without a cache there is nothing to keep fresh.
     pub(crate) fn flagging<T>(&self, path: &Path, write: impl FnOnce() -> T) -> T {
         let flag = self.flags_folder().join(self.name_of(path).replace('/', "+"));
         let _ = File::create_new(&flag);

@@ -3,7 +3,7 @@
 //! A session's marks are an append-only file, in which the latest line about a step holds. So the
 //! copies of two people merge as the union of their lines, and taking a mark back travels too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -24,18 +24,34 @@ struct Line {
     mark: Mark,
 }
 
+/// A mark with the line that it was read from, so that the fields of a later release travel too.
+#[derive(Clone)]
+pub struct StoredMark {
+    mark: Mark,
+    line: String,
+}
+
+impl From<Mark> for StoredMark {
+    fn from(mark: Mark) -> Self {
+        let line = serde_json::to_string(&Line { v: FORMAT, mark: mark.clone() });
+        Self { mark, line: line.unwrap_or_default() }
+    }
+}
+
 /// Every line of a file of marks, or what is wrong with it.
-pub fn parse(bytes: &[u8]) -> Vec<Result<Mark, &'static str>> {
+pub fn parse(bytes: &[u8]) -> Vec<Result<StoredMark, &'static str>> {
     let parse_line = |line: &str| match serde_json::from_str::<Line>(line) {
-        Ok(Line { v: FORMAT, mark }) if line.len() <= 8 * limits::TEXT.max => Ok(mark),
+        Ok(Line { v: FORMAT, mark }) if line.len() <= 8 * limits::TEXT.max => {
+            Ok(StoredMark { mark, line: line.into() })
+        }
         Ok(_) => Err("a mark is too long or has a newer format; upgrade tracer"),
         Err(_) => Err("a mark is torn or damaged"),
     };
     text::decode(bytes).lines().filter(|line| !line.trim().is_empty()).map(parse_line).collect()
 }
 
-pub fn line(mark: &Mark) -> String {
-    serde_json::to_string(&Line { v: FORMAT, mark: mark.clone() }).unwrap_or_default()
+pub fn to_bytes(marks: &[StoredMark]) -> Vec<u8> {
+    marks.iter().flat_map(|stored| [&stored.line, "\n"]).collect::<String>().into_bytes()
 }
 
 impl Store {
@@ -72,7 +88,7 @@ impl Store {
                     .iter()
                     .find_map(|line| line.as_ref().err())
                     .map(|problem| (*problem).into());
-                (lines.into_iter().flatten().collect(), problem)
+                (lines.into_iter().flatten().map(|stored| stored.mark).collect(), problem)
             }
             Err(error) => (Vec::new(), Some(error.to_string())),
         }
@@ -91,24 +107,20 @@ impl Store {
         let after_others =
             self.mark_history(id).0.iter().map(|mark| Timestamp(mark.at.0.saturating_add(1))).max();
         let at = Timestamp::now().max(after_others.unwrap_or_default());
-        self.add_marks(
-            id,
-            &[Mark { at, step_id, note: note.map(|note| redactor.redact(note).into()) }],
-        )
-        .map(drop)
+        let mark = Mark { at, step_id, note: note.map(|note| redactor.redact(note).into()) };
+        self.add_marks(id, &[mark.into()]).map(drop)
     }
 
     /// Adds the lines that are not there yet, and tells whether there were any.
-    pub fn add_marks(&self, id: &SessionId, marks: &[Mark]) -> Result<bool> {
+    pub fn add_marks(&self, id: &SessionId, marks: &[StoredMark]) -> Result<bool> {
         self.create()?;
         disk::create_folder(&self.marks_folder())?;
         let _lock = Self::lock_session(&self.marks_folder(), LOCK_PATIENCE)?;
-        let (file, new) = (self.marks_file(id), missing(&self.mark_history(id).0, marks));
+        let file = self.marks_file(id);
+        let own = parse(&disk::read_if_present(&file, &limits::TRACE_FILE)?.unwrap_or_default());
+        let new = missing(&Vec::from_iter(own.into_iter().flatten()), marks);
         if !new.is_empty() {
-            disk::append_line(
-                &file,
-                new.iter().map(line).collect::<Vec<_>>().join("\n").as_bytes(),
-            )?;
+            disk::append_line(&file, to_bytes(&new).trim_ascii_end())?;
             let synced = std::fs::OpenOptions::new()
                 .append(true)
                 .open(&file)
@@ -120,8 +132,8 @@ impl Store {
 }
 
 /// The lines of `other` that `own` lacks. Notes are not compared, since one may be redacted more.
-pub fn missing(own: &[Mark], other: &[Mark]) -> Vec<Mark> {
-    let known: std::collections::BTreeSet<_> =
-        own.iter().map(|mark| (mark.at, &mark.step_id)).collect();
-    other.iter().filter(|mark| !known.contains(&(mark.at, &mark.step_id))).cloned().collect()
+pub fn missing(own: &[StoredMark], other: &[StoredMark]) -> Vec<StoredMark> {
+    let key = |stored: &StoredMark| (stored.mark.at, stored.mark.step_id.clone());
+    let known: BTreeSet<_> = own.iter().map(key).collect();
+    other.iter().filter(|stored| !known.contains(&key(stored))).cloned().collect()
 }

@@ -1,4 +1,5 @@
-//! `.cursor/tracer.json`. Every setting has a default, and a mistake never widens what is stored.
+//! `.cursor/tracer.json`. Every setting has a default. A mistake in one leaves the others in force,
+//! and never widens what is stored.
 
 use std::path::Path;
 
@@ -10,7 +11,11 @@ use tracer_model::{Prices, json, limits, text};
 use crate::disk;
 use crate::redact::Redactor;
 
-const NAMES: &str = "prompts, thoughts, redact_patterns, test_commands, token_budget, prices";
+const PRIVACY_NAMES: [&str; 3] = ["prompts", "thoughts", "redact_patterns"];
+const OTHER_NAMES: [&str; 3] = ["test_commands", "token_budget", "prices"];
+/// An unknown setting with one of these in its name was probably meant to keep something out.
+const PRIVACY_WORDS: [&str; 7] =
+    ["prompt", "thought", "think", "redact", "pattern", "secret", "priva"];
 
 #[derive(Debug)]
 pub struct Settings {
@@ -22,6 +27,7 @@ pub struct Settings {
     pub prices: Prices,
     /// One sentence for each mistake in the file.
     pub mistakes: Vec<String>,
+    privacy_mistake: Option<String>,
 }
 
 impl Default for Settings {
@@ -34,6 +40,7 @@ impl Default for Settings {
             token_budget: None,
             prices: Prices::default(),
             mistakes: Vec::new(),
+            privacy_mistake: None,
         }
     }
 }
@@ -49,37 +56,53 @@ impl Settings {
 
     /// `None` if there is no such file.
     pub(crate) fn load(path: &Path) -> Option<Self> {
-        Some(match disk::read_if_present(path, &limits::CONFIG_FILE).transpose()? {
-            Ok(bytes) => Self::parse(&text::decode(&bytes)),
-            Err(error) => Self::default().narrowed("", vec![error.to_string()]),
-        })
+        let mut settings = Self::default();
+        let read = disk::read_if_present(path, &limits::CONFIG_FILE).transpose()?;
+        match read.map_err(|error| error.to_string()).and_then(|bytes| parse(&text::decode(&bytes)))
+        {
+            Ok(object) => {
+                for (name, value) in object {
+                    if let Err(problem) = settings.set(&name, value) {
+                        let mistake = format!("\"{}\" {problem}", text::excerpt(&name, 60));
+                        settings.note(&mistake, bears_on_privacy(&name));
+                    }
+                }
+            }
+            Err(problem) => settings.note(&problem, true),
+        }
+        if settings.privacy_mistake.is_some() {
+            (settings.prompts, settings.thoughts) = (false, false);
+        }
+        Some(settings)
     }
 
-    fn parse(source: &str) -> Self {
-        let mut settings = Self::default();
-        let mistakes = match jsonc_parser::parse_to_serde_value(source, &json::config_options()) {
-            Ok(Value::Object(object)) => {
-                let set = |(name, value): (String, Value)| {
-                    let problem = settings.set(&name, value).err()?;
-                    Some(format!("\"{}\" {problem}", text::excerpt(&name, 60)))
-                };
-                object.into_iter().filter_map(set).collect()
-            }
-            Ok(Value::Null) => Vec::new(),
-            Ok(_) => vec!["it must hold a JSON object".to_owned()],
-            Err(error) => vec![format!("it is not valid JSON: {error}")],
+    /// A mistake that leaves it unclear what the user wants kept out of the records.
+    pub fn privacy_mistake(&self) -> Option<&str> {
+        self.privacy_mistake.as_deref()
+    }
+
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.redact_patterns.clone())
+    }
+
+    fn note(&mut self, mistake: &str, bears_on_privacy: bool) {
+        let effect = match bears_on_privacy {
+            true => "Until it is fixed, prompts and thoughts are not recorded",
+            false => "It is ignored",
         };
-        if mistakes.is_empty() { settings } else { settings.narrowed(source, mistakes) }
+        let sentence = format!("{}: {mistake}. {effect}.", Self::FILE);
+        if bears_on_privacy {
+            self.privacy_mistake.get_or_insert_with(|| sentence.clone());
+        }
+        self.mistakes.push(sentence);
     }
 
     fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
-        fn read<T: DeserializeOwned>(value: Value, expected: &str) -> Result<T, String> {
-            serde_json::from_value(value).map_err(|_| format!("must be {expected}"))
-        }
         match name {
             "$schema" => {}
             "prompts" => self.prompts = read(value, "true or false")?,
             "thoughts" => self.thoughts = read(value, "true or false")?,
+            "redact_patterns" => self.set_patterns(value)?,
             "test_commands" => self.test_commands = read(value, "a list of strings")?,
             "token_budget" if value.is_null() => {}
             "token_budget" => {
@@ -89,64 +112,50 @@ impl Settings {
             "prices" => {
                 self.prices = read(value, r#"like {"model": {"input": 3, "output": 15}}"#)?;
             }
-            "redact_patterns" => {
-                let patterns: Vec<String> = read(value, "a list of regular expressions")?;
-                for (index, pattern) in patterns.iter().enumerate() {
-                    // The pattern may spell out a secret, so the message gives only its place.
-                    let invalid =
-                        |error| format!("has an invalid entry, number {}: {error}", index + 1);
-                    self.redact_patterns.push(Regex::new(pattern).map_err(invalid)?);
-                }
+            _ => {
+                let names = [&PRIVACY_NAMES[..], &OTHER_NAMES].concat().join(", ");
+                return Err(format!("is not a setting; the settings are {names}"));
             }
-            _ => return Err(format!("is not a setting; the settings are {NAMES}")),
         }
         Ok(())
     }
 
-    /// The file was meant to restrict something, and what is unclear. So this switches off all that
-    /// can be, and takes every string value in it for a pattern to redact.
-    fn narrowed(self, source: &str, mistakes: Vec<String>) -> Self {
-        let effect = "Until it is fixed, prompts and thoughts are not recorded";
-        let describe = |mistake| format!("{}: {mistake}. {effect}.", Self::FILE);
-        let values =
-            string_values(source).into_iter().filter(|value| !self.test_commands.contains(value));
-        Self {
-            prompts: false,
-            thoughts: false,
-            redact_patterns: values.filter_map(|value| nearest_pattern(&value)).collect(),
-            mistakes: mistakes.into_iter().map(describe).collect(),
-            ..self
+    /// The valid patterns hold, even beside one that is not, or without their list.
+    fn set_patterns(&mut self, value: Value) -> Result<(), String> {
+        let mut invalid = Vec::new();
+        self.redact_patterns.extend(value.as_str().and_then(|single| Regex::new(single).ok()));
+        let entries: Vec<Value> = read(value, "a list of regular expressions")?;
+        for (entry, number) in entries.iter().zip(1..) {
+            // The pattern may spell out a secret, so a message gives only its number.
+            match entry.as_str().map(Regex::new) {
+                Some(Ok(pattern)) => self.redact_patterns.push(pattern),
+                Some(Err(error)) => invalid.push(format!("number {number}: {error}")),
+                None => invalid.push(format!("number {number}: not a string")),
+            }
+        }
+        if invalid.is_empty() {
+            Ok(())
+        } else {
+            Err(format!("has an invalid entry, {}", invalid.join("; ")))
         }
     }
+}
 
-    pub fn redactor(&self) -> Redactor {
-        Redactor::new(self.redact_patterns.clone())
+fn parse(source: &str) -> Result<serde_json::Map<String, Value>, String> {
+    match jsonc_parser::parse_to_serde_value(source, &json::config_options()) {
+        Ok(Value::Object(object)) => Ok(object),
+        Ok(Value::Null) => Ok(serde_json::Map::new()),
+        Ok(_) => Err("it must hold a JSON object".into()),
+        Err(error) => Err(format!("it is not valid JSON: {error}")),
     }
 }
 
-/// The strings in a JSON text that are not keys, even if the text does not parse.
-fn string_values(source: &str) -> Vec<String> {
-    let Ok(strings) = Regex::new(r#"(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)')(\s*:)?"#) else {
-        return Vec::new();
-    };
-    let values = strings.captures_iter(source).filter(|found| found.get(3).is_none());
-    values
-        .filter_map(|found| found.get(1).or(found.get(2)).map(|inner| inner.as_str()))
-        // A lone backslash, as in "\d+", is the commonest way to break this file.
-        .map(|raw| serde_json::from_str(&format!("\"{raw}\"")).unwrap_or_else(|_| raw.to_owned()))
-        .filter(|value: &String| {
-            !matches!(value.as_str(), "true" | "false" | "yes" | "no" | "on" | "off")
-        })
-        .collect()
+fn read<T: DeserializeOwned>(value: Value, expected: &str) -> Result<T, String> {
+    serde_json::from_value(value).map_err(|_| format!("must be {expected}"))
 }
 
-/// The pattern itself, or for an invalid one, any word that begins as its longest valid start does.
-fn nearest_pattern(pattern: &str) -> Option<Regex> {
-    Regex::new(pattern).ok().or_else(|| {
-        let pattern = pattern.trim_start_matches(['(', '*', '+', '?']);
-        let ends = (1..=pattern.len().min(200)).rev();
-        ends.filter_map(|end| pattern.get(..end)).find_map(|start| {
-            Regex::new(start).and_then(|_| Regex::new(&format!(r"(?:{start})\S*"))).ok()
-        })
-    })
+fn bears_on_privacy(name: &str) -> bool {
+    let name = text::excerpt(name, 60).to_lowercase();
+    PRIVACY_WORDS.iter().any(|word| name.contains(word))
+        || PRIVACY_NAMES.iter().any(|known| strsim::osa_distance(&name, known) <= 2)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use tracer_model::trace::{FORMAT, Trace};
 use tracer_model::{json, limits, text};
 
@@ -14,7 +14,7 @@ pub fn read(path: &Path) -> Result<Trace> {
     parse(path, &read_text(path)?)
 }
 
-pub fn parse(path: &Path, json: &str) -> Result<Trace> {
+pub(crate) fn parse(path: &Path, json: &str) -> Result<Trace> {
     #[derive(Deserialize)]
     struct Versioned {
         format: Option<Value>,
@@ -33,17 +33,7 @@ pub fn parse(path: &Path, json: &str) -> Result<Trace> {
     }
 }
 
-/// A trace with the fields that tracer does not know, for rewriting it. What cannot be read as a
-/// trace is an error, so that it is never overwritten.
-pub(crate) fn read_whole(path: &Path) -> Result<Value> {
-    let json = read_text(path)?;
-    parse(path, &json)?;
-    let top: Map<String, Value> =
-        serde_json::from_str(&json).map_err(|error| damaged(path, &error))?;
-    Ok(top.into())
-}
-
-fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = disk::read(path, &limits::TRACE_FILE)?;
     Ok(json::mend_surrogates(&text::decode(&bytes)).into_owned())
 }

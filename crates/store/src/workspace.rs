@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::layout::Store;
 use crate::settings::Settings;
 
-/// The places that may name the workspace, in order of precedence.
+/// What may name the workspace, in order of precedence.
 #[derive(Default)]
 pub struct Search {
     named: Vec<(&'static str, PathBuf)>,
@@ -28,14 +28,9 @@ impl Search {
         Self { named: named.collect(), from_host: Vec::new() }
     }
 
-    /// Adds what the editor says through the environment of the processes it starts.
-    pub fn with_host_variables(mut self) -> Self {
-        for name in ["CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"] {
-            let value = env::var(name).unwrap_or_default();
-            // A comma parts the folders, but may also stand in a folder's name.
-            let folders = [value.as_str()].into_iter().chain(value.split(','));
-            self.from_host.extend(folders.filter_map(|folder| given(Path::new(folder))));
-        }
+    /// Adds the folders that the host names in the environment of the processes it starts.
+    pub fn with_host_folders(mut self, folders: &[PathBuf]) -> Self {
+        self.from_host.extend(folders.iter().filter_map(|folder| given(folder)));
         self
     }
 
@@ -105,10 +100,10 @@ impl Workspace {
             path.parent().is_none()
                 || home.as_ref().is_some_and(|home| path == home || path == home.join(".cursor"))
         };
-        let is_marked =
+        let is_project =
             |path: &Path| path.join(".cursor/traces").is_dir() || path.join(".git").exists();
-        let marked = folder.ancestors().find(|path| !is_no_project(path) && is_marked(path));
-        Some(marked.unwrap_or(&folder))
+        let project = folder.ancestors().find(|path| !is_no_project(path) && is_project(path));
+        Some(project.unwrap_or(&folder))
             .filter(|root| !is_no_project(root))
             .and_then(Self::at)
             .ok_or_else(|| Error::NoWorkspace(folder.clone()))

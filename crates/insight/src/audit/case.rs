@@ -112,7 +112,7 @@ impl<'a> Case<'a> {
                     .for_each(|(_, fate)| *fate = Fate::SCRATCH);
             }
         }
-        fates.retain(|path, _| !path.is_within(".cursor/plans"));
+        fates.retain(|path, _| !tracer_hosts::is_hosts_own(path));
         fates
     }
 }

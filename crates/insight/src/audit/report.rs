@@ -1,5 +1,6 @@
 //! Runs the rules.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::SessionId;
 use tracer_store::Settings;
@@ -10,7 +11,7 @@ use super::rules::{Check, RULES};
 use crate::path_set::ChangedPaths;
 use crate::timeline::Timeline;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Audit {
     pub session_id: SessionId,
     pub task: String,

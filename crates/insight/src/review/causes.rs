@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_index::{Change, ClaimFilter, Index};
 use tracer_model::fingerprint::Line;
@@ -24,7 +25,7 @@ pub struct Cause {
     pub step: Option<StepIndex>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum What {
     /// Lines were added, perhaps in place of others.
@@ -39,7 +40,7 @@ pub enum What {
 }
 
 /// A part of the diff that has one cause.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Piece {
     pub path: RepoPath,
     pub what: What,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::{Change, Git};
 use tracer_lineage::likeness::Contents;
@@ -18,7 +19,7 @@ use crate::repository::Repository;
 /// Every deleted file is compared with every new one, so there must not be too many pairs.
 const RENAME_PAIRS: usize = 250_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Added,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_model::{RepoPath, SessionId};
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::path_set::ChangedPaths;
 use crate::timeline::Timeline;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SessionFinding {
     pub session_id: SessionId,
     #[serde(flatten)]

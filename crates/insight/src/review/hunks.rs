@@ -75,8 +75,7 @@ impl Causes<'_> {
             .into_iter()
             .flatten()
             .for_each(|kept| is_gone[kept] = false);
-        let shows_text =
-            self.with_diff && !file.names().iter().any(|name| file_kinds::holds_secrets(name));
+        let shows_text = self.with_diff && !file.names().iter().any(file_kinds::holds_secrets);
         let signed = |sign: char, line: &String| shows_text.then(|| format!("{sign}{line}"));
 
         for (old, new) in file.hunks() {

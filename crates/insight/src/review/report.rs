@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::branch::Branch;
 use super::causes::Causes;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_model::{RepoPath, SessionId, StepIndex};
@@ -21,7 +22,7 @@ use crate::timelines;
 use crate::why::{Evidence, Range};
 
 /// Changed lines by their evidence. Generated files are left out.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Share {
     pub changed: usize,
     pub observed: usize,
@@ -33,7 +34,7 @@ pub struct Share {
     pub explained_percent: f64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Unexplained {
     #[serde(flatten)]
     pub piece: Piece,
@@ -41,7 +42,7 @@ pub struct Unexplained {
     pub prompt: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ReviewedFile {
     pub path: RepoPath,
     pub old_path: Option<RepoPath>,
@@ -52,7 +53,7 @@ pub struct ReviewedFile {
     pub ranges: Vec<Range>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Review {
     /// What the base was called, and the merge base with it.
     pub against: String,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use index_vec::IndexVec;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::fingerprint::Image;
 use tracer_model::kinds::{State, StepType};
@@ -15,7 +16,7 @@ use super::files;
 use crate::error::Result;
 use crate::timeline::Timeline;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     /// Something that it changed is in the diff.
@@ -26,7 +27,7 @@ pub enum Fate {
     Context,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ReviewedStep {
     pub step_id: StepId,
     #[serde(rename = "type")]
@@ -40,7 +41,7 @@ pub struct ReviewedStep {
     pub pieces: Vec<Piece>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Task {
     pub session_id: SessionId,
     pub task: String,

@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::{RepoPath, Timestamp};
 
 use super::decision::Decision;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     /// A hook saw the agent write these lines.
@@ -18,7 +19,7 @@ pub enum Evidence {
     None,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Commit {
     pub id: String,
     pub author: String,
@@ -26,7 +27,7 @@ pub struct Commit {
     pub summary: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Range {
     pub start: usize,
     /// Included.
@@ -44,7 +45,7 @@ pub struct Range {
 }
 
 /// A place where a hook saw an edit take lines out, and put none in.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RemovedLines {
     /// The line that now follows them.
     pub line: usize,
@@ -61,7 +62,7 @@ pub(super) fn is_near(line: usize, asked: &RangeInclusive<usize>) -> bool {
 }
 
 /// Why lines may have no commit.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct GitStatus {
     /// False where there is no repository, or git says that it does not know the file.
     pub tracked: bool,
@@ -70,7 +71,7 @@ pub struct GitStatus {
     pub git_error: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Explanation {
     pub path: RepoPath,
     /// The commit that was asked about; null for the work tree.

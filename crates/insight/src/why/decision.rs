@@ -1,5 +1,6 @@
 //! The story behind some lines: the step, its parents, and the session around it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_index::{Change, Source};
 use tracer_model::kinds::{State, StepType};
@@ -17,7 +18,7 @@ use crate::timelines;
 
 const MAX_ALTERNATIVES: usize = 10;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ChainStep {
     pub step_id: StepId,
     #[serde(rename = "type")]
@@ -32,7 +33,7 @@ impl ChainStep {
 }
 
 /// Every field is null or empty where nothing is known.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Decision {
     pub session_id: Option<SessionId>,
     pub step_id: Option<StepId>,

@@ -1,4 +1,4 @@
-//! Finds the places that a stack trace or a compiler names, and the project's files that they mean.
+//! Finds the locations that a stack trace or a compiler names, and the project's files that they mean.
 //!
 //! Nothing marks where a path starts: it may hold spaces, and follow any text. So each line number
 //! is found first, and the text before it is compared with the project's paths from the end.
@@ -38,7 +38,7 @@ pub enum Match {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct Location {
     /// The line of the input.
     pub text: String,
     /// More than one where the input does not say which is meant.
@@ -72,7 +72,7 @@ impl<'a> Files<'a> {
         Self { by_name, endings, folder }
     }
 
-    pub(super) fn places(&self, input: &str) -> Vec<Place> {
+    pub(super) fn locations(&self, input: &str) -> Vec<Location> {
         static PATTERNS: LazyLock<Option<[Regex; 3]>> = LazyLock::new(|| {
             let escape = Regex::new(r"\x1b\[[0-9;?]*[ -/]*[@-~]").ok()?;
             let number =
@@ -88,7 +88,7 @@ impl<'a> Files<'a> {
         // A trace that was copied from a web page has spaces that do not break.
         let input = escape.replace_all(input, "").replace('\u{a0}', " ");
         let lines: Vec<&str> = input.split(['\n', '\r']).filter(|line| !line.is_empty()).collect();
-        let mut places = Vec::new();
+        let mut locations = Vec::new();
         for (index, text) in lines.iter().enumerate() {
             for found in number.captures_iter(text) {
                 let (Some(marker), Ok(line @ 1..)) = (found.get(0), found[1].parse()) else {
@@ -120,7 +120,7 @@ impl<'a> Files<'a> {
                 let code =
                     lines.get(index + 1).filter(|next| is_python && indent(next) > indent(text));
                 let text = tracer_model::text::excerpt(text.trim(), 300).into();
-                places.push(Place {
+                locations.push(Location {
                     text,
                     files,
                     matched,
@@ -129,7 +129,7 @@ impl<'a> Files<'a> {
                 });
             }
         }
-        places
+        locations
     }
 
     /// A URL may have encoded the name's end.
@@ -227,9 +227,9 @@ mod tests {
         ];
         let files = files.map(String::from);
         Files::new(&files, ".")
-            .places(input)
+            .locations(input)
             .iter()
-            .map(|place| format!("{}:{}", place.files.join("|"), place.line))
+            .map(|location| format!("{}:{}", location.files.join("|"), location.line))
             .collect()
     }
 

@@ -1,4 +1,4 @@
-//! Explains the frames of a stack trace, or the places in a compiler's output.
+//! Explains the frames of a stack trace, or the locations in a compiler's output.
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,17 +51,17 @@ pub fn explain_stack(
 ) -> Result<Stack> {
     let files = project_files(archive, revision)?;
     let mut seen = HashSet::new();
-    let mut places = Files::new(&files, folder).places(input);
-    places.retain(|place| seen.insert((place.files.clone(), place.line)));
-    if places.is_empty() {
+    let mut locations = Files::new(&files, folder).locations(input);
+    locations.retain(|location| seen.insert((location.files.clone(), location.line)));
+    if locations.is_empty() {
         let hint = "pipe in a stack trace or compiler output with places such as src/app.py:12";
         return Err(Error::question("the input names no line in a file of this project", hint));
     }
-    let left_out = places.len().saturating_sub(MAX_FRAMES);
+    let left_out = locations.len().saturating_sub(MAX_FRAMES);
     let mut explained: HashMap<RepoPath, Result<Explanation, String>> = HashMap::new();
     let mut frames = Vec::new();
-    for place in places.into_iter().take(MAX_FRAMES) {
-        let (path, line) = (RepoPath::from(place.files[0].as_str()), place.line);
+    for location in locations.into_iter().take(MAX_FRAMES) {
+        let (path, line) = (RepoPath::from(location.files[0].as_str()), location.line);
         if !explained.contains_key(&path) {
             let question = Question {
                 path: path.clone(),
@@ -73,10 +73,10 @@ pub fn explain_stack(
         }
         let answer = explained[&path].as_ref();
         let code = answer.ok().and_then(|answer| answer.lines.get(line - 1)).cloned();
-        let problem = match (answer, &code, &place.code) {
-            _ if place.files.len() > 1 => Some(format!(
+        let problem = match (answer, &code, &location.code) {
+            _ if location.files.len() > 1 => Some(format!(
                 "it could be any of {}",
-                place.files[..place.files.len().min(5)].join(", ")
+                location.files[..location.files.len().min(5)].join(", ")
             )),
             (Err(problem), ..) => Some(problem.clone()),
             (_, None, _) => {
@@ -97,14 +97,14 @@ pub fn explain_stack(
             own.map(|range| Range { start: line, end: line, ..range.clone() }).collect();
         ranges::add_findings(archive, &mut ranges, &path)?;
         let (code, git) = (
-            code.filter(|_| place.files.len() == 1),
+            code.filter(|_| location.files.len() == 1),
             answer.map(|answer| answer.git.clone()).unwrap_or_default(),
         );
         frames.push(Frame {
-            text: place.text,
+            text: location.text,
             path,
             line,
-            matched: place.matched,
+            matched: location.matched,
             code,
             problem,
             ranges,

@@ -1,4 +1,9 @@
-//! Text as editors and shells save it: with byte order marks, as UTF-16, or in a Windows code page.
+//! Text as editors and shells save it: with a byte order mark (BOM), as UTF-16, or in a Windows
+//! code page.
+//!
+//! encoding_rs does the decoding, and knows the BOMs. Three things that released inputs rely on are
+//! beyond it: PowerShell's doubled BOM, UTF-16 without one, and telling Windows-1252 from UTF-8.
+//! Fingerprints that are already stored depend on the last two.
 
 use std::borrow::Cow;
 
@@ -14,11 +19,13 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// Tells UTF-16 from the first bytes. Without a mark, it shows as a zero beside ASCII.
+    /// Tells UTF-16 from the first bytes. Without a BOM, it shows as a zero beside ASCII.
     pub fn of_start(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xFF, 0xFE, ..] | [9..=126, 0, 1..=255, 0, ..] => Self::Utf16Le,
-            [0xFE, 0xFF, ..] | [0, 9..=126, 0, 1..=255, ..] => Self::Utf16Be,
+        match (encoding_rs::Encoding::for_bom(bytes), bytes) {
+            (Some((found, _)), _) if found == encoding_rs::UTF_16LE => Self::Utf16Le,
+            (Some((found, _)), _) if found == encoding_rs::UTF_16BE => Self::Utf16Be,
+            (_, [9..=126, 0, 1..=255, 0, ..]) => Self::Utf16Le,
+            (_, [0, 9..=126, 0, 1..=255, ..]) => Self::Utf16Be,
             _ => Self::Utf8,
         }
     }
@@ -36,7 +43,7 @@ impl Encoding {
         }
     }
 
-    /// Decodes `bytes`, byte order marks included, so that `encode` gives them back.
+    /// Decodes `bytes`, BOMs included, so that `encode` gives them back.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
         let decoder = match self {
             Self::Utf8 => encoding_rs::UTF_8,
@@ -57,18 +64,18 @@ impl Encoding {
     }
 }
 
-/// The text in `bytes`, whatever its encoding, without byte order marks.
+/// The text in `bytes`, whatever its encoding, without BOMs.
 pub fn decode(mut bytes: &[u8]) -> Cow<'_, str> {
     while let Some(rest) = bytes.strip_prefix(UTF8_BOM) {
         bytes = rest;
     }
     match Encoding::of(bytes).decode(bytes) {
-        text if text.starts_with('\u{FEFF}') => without_marks(&text).to_owned().into(),
+        text if text.starts_with('\u{FEFF}') => without_bom(&text).to_owned().into(),
         text => text,
     }
 }
 
-pub fn without_marks(text: &str) -> &str {
+pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{FEFF}')
 }
 
@@ -84,11 +91,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reads_every_encoding_with_any_number_of_marks() {
+    fn reads_every_encoding_with_any_number_of_boms() {
         for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
-            for marks in 0..3 {
-                let bytes = encoding.encode(&("\u{FEFF}".repeat(marks) + "{\"größe\":\"认证🚀\"}"));
-                assert_eq!(decode(&bytes), "{\"größe\":\"认证🚀\"}", "{encoding:?}, {marks} marks");
+            for boms in 0..3 {
+                let bytes = encoding.encode(&("\u{FEFF}".repeat(boms) + "{\"größe\":\"认证🚀\"}"));
+                assert_eq!(decode(&bytes), "{\"größe\":\"认证🚀\"}", "{encoding:?}, {boms} BOMs");
             }
         }
         assert_eq!(decode(b"caf\xE9 \x80"), "café €");

@@ -3,5 +3,5 @@
 mod encoding;
 mod wording;
 
-pub use encoding::{Encoding, decode, decode_source, without_marks};
+pub use encoding::{Encoding, decode, decode_source, without_bom};
 pub use wording::{count, excerpt, grouped};

@@ -6,9 +6,9 @@ use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
-use super::{
-    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
-    needs_attention, place,
+use super::wording::{
+    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline, location,
+    needs_attention,
 };
 use crate::escape::safe;
 use crate::mermaid;
@@ -101,12 +101,12 @@ pub fn comment(review: &Review) -> String {
             .as_ref()
             .map(|id| format!(" in session {}", inert(id)))
             .unwrap_or_default();
-        format!("- {}{session}\n{}", inert(&place(&item.piece)), diff(&item.piece))
+        format!("- {}{session}\n{}", inert(&location(&item.piece)), diff(&item.piece))
     };
     list(
         &mut text,
         "Marked",
-        super::marks(review).iter().map(|mark| format!("- {}\n", inert(mark))),
+        super::wording::marks(review).iter().map(|mark| format!("- {}\n", inert(mark))),
     );
     list(&mut text, UNDECLARED, review.undeclared.iter().map(unexplained));
     list(&mut text, UNRECORDED, review.unrecorded.iter().map(unexplained));
@@ -161,7 +161,7 @@ fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
             inert(&step.reason)
         );
         for piece in step.pieces.iter().take(PIECES_NAMED) {
-            let _ = write!(text, "- {}\n{}", inert(&place(piece)), diff(piece));
+            let _ = write!(text, "- {}\n{}", inert(&location(piece)), diff(piece));
         }
         let more = step
             .pieces

@@ -2,9 +2,9 @@ use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
 use tracer_model::kinds::State;
 use tracer_model::text::excerpt;
 
-use super::{
-    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
-    needs_attention, place,
+use super::wording::{
+    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline, location,
+    needs_attention,
 };
 use crate::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
 use crate::session::type_style;
@@ -22,7 +22,7 @@ pub fn write(page: &mut Page, review: &Review) {
         page.blank();
         page.line(&[(RED, "NEEDS ATTENTION")]);
     }
-    super::marks(review)
+    super::wording::marks(review)
         .iter()
         .for_each(|mark| page.hanging("  ", "    ", &[(RED, "[MARKED] "), (PLAIN, mark)]));
     unexplained(page, UNDECLARED, &review.undeclared);
@@ -73,7 +73,7 @@ fn unexplained(page: &mut Page, title: &str, items: &[Unexplained]) {
 }
 
 fn piece(page: &mut Page, margin: &str, piece: &Piece) {
-    page.field(margin, "", &[(CYAN, &place(piece))]);
+    page.field(margin, "", &[(CYAN, &location(piece))]);
     for line in &piece.diff {
         let style =
             if line.starts_with('+') { GREEN } else { RED.effects(anstyle::Effects::new()) };

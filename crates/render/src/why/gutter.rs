@@ -6,7 +6,8 @@ use anstyle::Style;
 use tracer_insight::why::{Decision, Evidence, Explanation};
 use tracer_model::text::{count, excerpt};
 
-use super::{at_revision, story};
+use super::lines::at_revision;
+use super::story;
 use crate::page::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Page, RED, YELLOW, one_line};
 
 const COLOURS: [Style; 5] = [GREEN, BLUE, MAGENTA, CYAN, YELLOW];
@@ -18,23 +19,23 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
     let mut legend: Vec<(&Arc<Decision>, usize)> = Vec::new();
     let digits = explanation.lines.len().to_string().len();
     for range in &explanation.ranges {
-        let (style, mark) = match range.evidence {
+        let (style, label) = match range.evidence {
             Evidence::None => (PLAIN, String::new()),
             Evidence::Declared => (DIM, "?".into()),
             Evidence::Observed => {
                 let known =
                     legend.iter().position(|(decision, _)| Arc::ptr_eq(decision, &range.decision));
-                let place = known.unwrap_or_else(|| {
+                let index = known.unwrap_or_else(|| {
                     legend.push((&range.decision, 0));
                     legend.len() - 1
                 });
-                legend[place].1 += range.end + 1 - range.start;
-                key(place, &range.decision)
+                legend[index].1 += range.end + 1 - range.start;
+                key(index, &range.decision)
             }
         };
         for line in range.start..=range.end {
             page.row(
-                &[(style, &format!("{mark:<5}")), (DIM, &format!("{line:>digits$} │ "))],
+                &[(style, &format!("{label:<5}")), (DIM, &format!("{line:>digits$} │ "))],
                 (PLAIN, &explanation.lines[line - 1]),
             );
         }
@@ -43,12 +44,12 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
     let short = |text: &str| {
         excerpt(&one_line(text), if verbose { usize::MAX } else { REASON_CHARS }).into_owned()
     };
-    for (place, (decision, lines)) in legend.iter().enumerate() {
-        let (style, mark) = key(place, decision);
+    for (index, (decision, lines)) in legend.iter().enumerate() {
+        let (style, label) = key(index, decision);
         let date = decision.at.map(|at| format!(", {}", at.date())).unwrap_or_default();
         let facts = format!("  observed, {}{date}", count(*lines, "line"));
         page.behind(
-            &[(style, &format!("{mark:<5}"))],
+            &[(style, &format!("{label:<5}"))],
             "     ",
             &[(BOLD, &story::name(decision)), (DIM, &facts)],
         );
@@ -94,9 +95,9 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
     }
 }
 
-fn key(place: usize, decision: &Decision) -> (Style, String) {
+fn key(index: usize, decision: &Decision) -> (Style, String) {
     match decision.step_id {
-        Some(_) => (COLOURS[place % COLOURS.len()], format!("{}", place + 1)),
-        None => (RED, format!("{}!", place + 1)),
+        Some(_) => (COLOURS[index % COLOURS.len()], format!("{}", index + 1)),
+        None => (RED, format!("{}!", index + 1)),
     }
 }

@@ -6,7 +6,7 @@ use tracer_insight::why::{ChainStep, Decision, Evidence, GitStatus, Range, Remov
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
-use super::short_id;
+use crate::page::short_id;
 use crate::page::{
     BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, listed, minute, one_line, state_style,
 };
@@ -138,16 +138,16 @@ impl<'a> Teller<'a> {
         }
         let parents = decision.chain.get(1..).unwrap_or_default();
         let mut next = 0;
-        for place in shown_parents(parents, if self.verbose { usize::MAX } else { PARENTS_SHOWN }) {
+        for index in shown_parents(parents, if self.verbose { usize::MAX } else { PARENTS_SHOWN }) {
             let (step, label) =
-                (&parents[place], if next == 0 { "after:   " } else { "         " });
-            if place > next {
+                (&parents[index], if next == 0 { "after:   " } else { "         " });
+            if index > next {
                 page.field(
                     MARGIN,
                     label,
                     &[(
                         DIM,
-                        &format!("({}; --verbose shows all)", count(place - next, "more step")),
+                        &format!("({}; --verbose shows all)", count(index - next, "more step")),
                     )],
                 );
             }
@@ -161,7 +161,7 @@ impl<'a> Teller<'a> {
                     (PLAIN, step.reason.trim()),
                 ],
             );
-            next = place + 1;
+            next = index + 1;
         }
     }
 
@@ -233,11 +233,11 @@ impl<'a> Teller<'a> {
 
 /// Of a long chain: the nearest parent, the root, and as many of the decisions between as fit.
 fn shown_parents(parents: &[ChainStep], max: usize) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..parents.len()).collect();
-    places.sort_by_key(|place| {
-        (*place != 0 && place + 1 != parents.len(), parents[*place].kind != StepType::Decision)
+    let mut indexes: Vec<usize> = (0..parents.len()).collect();
+    indexes.sort_by_key(|index| {
+        (*index != 0 && index + 1 != parents.len(), parents[*index].kind != StepType::Decision)
     });
-    places.truncate(max);
-    places.sort_unstable();
-    places
+    indexes.truncate(max);
+    indexes.sort_unstable();
+    indexes
 }

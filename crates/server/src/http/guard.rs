@@ -8,12 +8,14 @@ use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::refusal::refusal;
+
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
                       connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub(super) async fn guard(request: Request, next: Next) -> Response {
     let mut response = match objection(&request) {
-        Some(objection) => super::refusal(
+        Some(objection) => refusal(
             StatusCode::FORBIDDEN,
             objection,
             Some("use the address that `tracer serve` printed"),

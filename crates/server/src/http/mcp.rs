@@ -25,6 +25,7 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tracer_model::limits;
 
+use super::refusal::refusal;
 use crate::framing;
 use crate::handler::Handler;
 
@@ -87,11 +88,7 @@ async fn streamable_request(
 
 async fn open_stream(State(shared): State<Arc<Shared>>) -> Response {
     if shared.streams().len() >= MAX_STREAMS {
-        return super::refusal(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "too many clients are connected",
-            None,
-        );
+        return refusal(StatusCode::SERVICE_UNAVAILABLE, "too many clients are connected", None);
     }
     let id = uuid::Uuid::new_v4().simple().to_string();
     let ((requests, incoming), (events, outgoing)) =
@@ -112,14 +109,18 @@ async fn open_stream(State(shared): State<Arc<Shared>>) -> Response {
         .into_response()
 }
 
+#[derive(serde::Deserialize)]
+struct StreamName {
+    session_id: Option<String>,
+}
+
 async fn post_message(
     State(shared): State<Arc<Shared>>,
-    Query(query): Query<HashMap<String, String>>,
+    Query(query): Query<StreamName>,
     body: Bytes,
 ) -> Response {
-    let Some(stream) = query.get("session_id").and_then(|id| shared.streams().get(id).cloned())
-    else {
-        return super::refusal(
+    let Some(stream) = query.session_id.and_then(|id| shared.streams().get(&id).cloned()) else {
+        return refusal(
             StatusCode::NOT_FOUND,
             "no stream has that session_id",
             Some("open /sse first"),

@@ -1,4 +1,4 @@
-//! Makes one action count once. Cursor reports most actions by two events, and sends each event
+//! Makes one action count once. A host may report an action by two events, and send each event
 //! again for every config file that registers the hook.
 //!
 //! The latest deliveries are remembered as hashes in a small file of fixed size, so that the check
@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::time::Duration;
 
-use tracer_model::{Timestamp, stable_hash};
+use tracer_model::{Report, Timestamp, stable_hash};
 
 const REMEMBERED: usize = 128;
 const FIELDS: usize = 8;
@@ -17,19 +17,8 @@ const COPY_WINDOW: Duration = Duration::from_secs(5);
 /// Other people's hooks run between an action's two events.
 const TWIN_WINDOW: Duration = Duration::from_secs(120);
 
-/// The subject of the entry that only holds the latest time given out.
+/// Marks the entry that is no delivery, and only remembers the last `sorts_at`.
 const NO_SUBJECT: u64 = 0;
-
-/// Which of an action's events a delivery is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
-    /// The action has no other event.
-    Only = 0,
-    /// `afterFileEdit`, `afterShellExecution` or `afterMCPExecution`.
-    Specific = 1,
-    /// `postToolUse` or `postToolUseFailure`.
-    Generic = 2,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Delivery {
@@ -135,8 +124,8 @@ impl Recent {
         Some(at)
     }
 
-    /// The delivery of which `new` is a copy. An event without an id may honestly recur, as when a
-    /// line is changed, changed back and changed again, so it is compared with the latest only.
+    /// The delivery of which `new` is a copy. Without an id, the same event can also be a new action,
+    /// as when a line is changed, changed back and changed again. So it is a copy only of the latest.
     fn original(&mut self, new: &Seen, identified: bool) -> Option<&mut Seen> {
         let mut same_subject = self.0.iter_mut().rev().filter(|seen| seen.subject == new.subject);
         if identified {

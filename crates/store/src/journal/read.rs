@@ -6,9 +6,9 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use tracer_model::record::Record;
-use tracer_model::{Timestamp, json, text};
+use tracer_model::{Timestamp, text};
 
-use super::FORMAT;
+use super::codec::{self, Unreadable};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Journal {
 impl Journal {
     pub fn read(path: &Path) -> Result<Self> {
         let mut journal = Self::default();
-        let mut places: HashMap<String, usize> = HashMap::new();
+        let mut positions: HashMap<String, usize> = HashMap::new();
         let (mut number, mut skipped, mut first_problem) = (0, 0, None);
         let mut latest = Timestamp::default();
         for_each_line(path, |offset, line| {
@@ -35,15 +35,15 @@ impl Journal {
                     skipped += 1;
                     first_problem.get_or_insert(format!("line {number} {problem}"));
                 }
-                Some(Ok(mut record)) => match places.get(&record.id) {
-                    Some(&place) => {
-                        record.at = journal.records[place].at;
-                        (journal.records[place], journal.offsets[place]) = (record, offset);
+                Some(Ok(mut record)) => match positions.get(&record.id) {
+                    Some(&position) => {
+                        record.at = journal.records[position].at;
+                        (journal.records[position], journal.offsets[position]) = (record, offset);
                     }
                     None => {
                         latest = latest.max(record.at);
                         record.at = latest;
-                        places.insert(record.id.clone(), journal.records.len());
+                        positions.insert(record.id.clone(), journal.records.len());
                         journal.records.push(record);
                         journal.offsets.push(offset);
                     }
@@ -77,18 +77,7 @@ pub(super) fn for_each_line(path: &Path, mut visit: impl FnMut(u64, &[u8])) -> R
 }
 
 /// `None` for a blank line.
-pub fn parse_line(line: &[u8]) -> Option<Result<Record, &'static str>> {
-    const NEWER: &str = "has a newer format; upgrade tracer";
+pub(super) fn parse_line(line: &[u8]) -> Option<Result<Record, Unreadable>> {
     let text = text::decode(line);
-    if text.trim().is_empty() {
-        return None;
-    }
-    Some(match serde_json::from_str::<Record>(&text) {
-        Ok(record) if record.v > FORMAT => Err(NEWER),
-        Ok(record) => Ok(record),
-        Err(_) => match json::parse(&text).ok().and_then(|value| value["v"].as_u64()) {
-            Some(version) if version > u64::from(FORMAT) => Err(NEWER),
-            _ => Err("is torn or damaged"),
-        },
-    })
+    (!text.trim().is_empty()).then(|| codec::decode(&text))
 }

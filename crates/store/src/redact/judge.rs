@@ -2,7 +2,7 @@
 
 use regex_lite::Captures;
 
-use super::REDACTED;
+pub(super) const REDACTED: &str = "[REDACTED]";
 
 /// Endings of names that hold credentials, in lower case and without separators.
 const CREDENTIAL_ENDINGS: &[&str] = &[

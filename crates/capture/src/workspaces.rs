@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use tracer_hosts::Source;
 use tracer_model::{RepoPath, limits, paths};
 use tracer_store::{Search, Workspace};
 
-use crate::event::Source;
-
-pub(crate) struct Places {
-    pub primary: Workspace,
+pub(crate) struct Workspaces {
+    primary: Workspace,
     others: Vec<Workspace>,
     /// Roots that do not exist here, as when the editor sees the project under another path.
     aliases: Vec<String>,
@@ -20,7 +19,7 @@ pub(crate) struct Located<'a> {
     pub on_disk: PathBuf,
 }
 
-impl Places {
+impl Workspaces {
     pub(crate) fn find(source: &Source, root_flag: Option<&Path>) -> Option<Self> {
         let search = Search::new(root_flag);
         let mut roots: Vec<_> =
@@ -42,7 +41,7 @@ impl Places {
                 aliases,
             });
         }
-        let search = search.with_host_variables();
+        let search = search.with_host_folders(&tracer_hosts::project_folders());
         let around_agent = || Workspace::around(Path::new(source.folder.as_ref()?)).ok();
         let primary = search.hosted().or_else(around_agent).or_else(|| search.find().ok())?;
         Some(Self { primary, others: Vec::new(), aliases })

@@ -1,4 +1,4 @@
-//! The editor's side: its files, and the programs that they name.
+//! The host's side: its files, and the programs that they name.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -6,42 +6,44 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
+use tracer_hosts::{DEFAULT, Fault, HOSTS, Host, Rule};
 use tracer_model::{limits, text};
 use tracer_server::{SERVER_NAME, TOOL_NAMES};
 use tracer_store::{Workspace, disk};
 
-use super::Check;
+use super::check::Check;
 use crate::client::Client;
-use crate::setup::{Config, Host, RULE_FILE, cursor_rules, hooks, server};
+use crate::host_flag::init_command;
+use crate::setup::{Config, hooks, server};
 
-/// Checks each editor that has an entry, or else Cursor.
+/// Checks each host that has an entry, or else the default one.
 pub fn checks(workspace: &Workspace) -> Vec<Check> {
     let names_tracer = |name: &str| {
         disk::read(&workspace.root().join(name), &limits::CONFIG_FILE)
             .is_ok_and(|bytes| text::decode(&bytes).contains("tracer"))
     };
-    let mut hosts: Vec<Host> = Host::ALL
-        .into_iter()
-        .filter(|host| names_tracer(host.server_file()) || names_tracer(host.hooks_file()))
-        .collect();
-    hosts.extend(hosts.is_empty().then_some(Host::Cursor));
-    let of_host = |host: Host| {
-        let editor = Editor { workspace, host };
+    let mut hosts = HOSTS.to_vec();
+    hosts.retain(|host| {
+        names_tracer(host.setup().server_file) || names_tracer(host.setup().hooks_file)
+    });
+    hosts.extend(hosts.is_empty().then_some(DEFAULT));
+    let of_host = |host: &'static dyn Host| {
+        let files = HostFiles { workspace, host };
         let checks =
-            [editor.server(), editor.hooks()].map(|check| check.unwrap_or_else(|failed| failed));
-        checks.into_iter().chain((host == Host::Cursor).then(|| editor.rule()))
+            [files.server(), files.hooks()].map(|check| check.unwrap_or_else(|failed| failed));
+        checks.into_iter().chain(host.setup().rule.as_ref().map(|rule| files.rule(rule)))
     };
     hosts.into_iter().flat_map(of_host).collect()
 }
 
-struct Editor<'a> {
+struct HostFiles<'a> {
     workspace: &'a Workspace,
-    host: Host,
+    host: &'static dyn Host,
 }
 
-impl Editor<'_> {
+impl HostFiles<'_> {
     fn run_init(&self) -> String {
-        format!("run `{}`", self.host.init_command())
+        format!("run `{}`", init_command(self.host))
     }
 
     /// The project's file, or else the user's own, if it `has_entry`.
@@ -72,8 +74,9 @@ impl Editor<'_> {
 
     fn server(&self) -> Result<Check, Check> {
         let entry_in = |config: &Config| config.value()[server::SECTION][SERVER_NAME].clone();
-        let (file, config) =
-            self.config("server", self.host.server_file(), |config| !entry_in(config).is_null())?;
+        let (file, config) = self.config("server", self.host.setup().server_file, |config| {
+            !entry_in(config).is_null()
+        })?;
         let entry = entry_in(&config);
         let Some(program) = entry["command"].as_str() else {
             return Err(Check::failed(
@@ -120,7 +123,7 @@ impl Editor<'_> {
     }
 
     fn fix_command(&self) -> String {
-        format!("run `{} --absolute` to name this very program", self.host.init_command())
+        format!("run `{} --absolute` to name this very program", init_command(self.host))
     }
 
     fn command(&self, program: &str) -> Command {
@@ -136,7 +139,8 @@ impl Editor<'_> {
     fn expanded(&self, text: &str) -> String {
         let root = self.workspace.root();
         let value = |name: &str| match name {
-            "workspaceFolder" | "CLAUDE_PROJECT_DIR" => Some(root.display().to_string()),
+            "workspaceFolder" => Some(root.display().to_string()),
+            _ if self.host.project_variables().contains(&name) => Some(root.display().to_string()),
             "workspaceFolderBasename" => Some(root.file_name()?.to_string_lossy().into()),
             "userHome" => Some(env::home_dir()?.display().to_string()),
             "pathSeparator" | "/" => Some(std::path::MAIN_SEPARATOR.into()),
@@ -152,27 +156,12 @@ impl Editor<'_> {
     }
 
     fn hooks(&self) -> Result<Check, Check> {
-        let (file, config) = self.config("hooks", self.host.hooks_file(), |config| {
+        let (file, config) = self.config("hooks", self.host.setup().hooks_file, |config| {
             !hooks::registered(config, self.host).0.is_empty()
         })?;
-        let faults = if self.host == Host::Cursor {
-            cursor_rules::faults(&config.value())
-        } else {
-            Vec::new()
-        };
-        if !faults.is_empty() {
-            return Err(Check::failed(
-                "hooks",
-                format!("Cursor ignores all of {file}, because {}", faults.join("; ")),
-                "correct or remove that",
-            ));
-        }
-        if config.value()["disableAllHooks"] == true {
-            return Err(Check::failed(
-                "hooks",
-                format!("{file} sets disableAllHooks"),
-                "remove that setting",
-            ));
+        if let Some(Fault { problem, fix }) = self.host.hooks_fault(&config.value()) {
+            let message = format!("{} ignores all of {file}, because {problem}", self.host.name());
+            return Err(Check::failed("hooks", message, fix));
         }
         let (commands, missing) = hooks::registered(&config, self.host);
         if !missing.is_empty() {
@@ -182,8 +171,7 @@ impl Editor<'_> {
                 self.run_init(),
             ));
         }
-        // An event that tracer reads and does not record.
-        let probe = json!({ "hook_event_name": "workspaceOpen", "cursor_version": "doctor" });
+        let probe = self.host.probe();
         for command in &commands {
             let fired =
                 Client::fire(self.command(&command.program).args(&command.arguments), &probe);
@@ -197,31 +185,25 @@ impl Editor<'_> {
         ))
     }
 
-    fn rule(&self) -> Check {
-        let Ok(bytes) = disk::read(&self.workspace.root().join(RULE_FILE), &limits::CONFIG_FILE)
-        else {
+    fn rule(&self, Rule { file, fault, .. }: &Rule) -> Check {
+        let Ok(bytes) = disk::read(&self.workspace.root().join(file), &limits::CONFIG_FILE) else {
             return Check::failed(
                 "rule",
-                format!("{RULE_FILE} is missing, so the agent is not told to keep a trace"),
+                format!("{file} is missing, so the agent is not told to keep a trace"),
                 self.run_init(),
             );
         };
         let rule = text::decode(&bytes);
-        let mut front_matter = rule.lines().skip(1).take_while(|line| line.trim() != "---");
-        let always = rule.starts_with("---")
-            && front_matter.any(|line| line.replace(' ', "").trim() == "alwaysApply:true");
+        if let Some(Fault { problem, fix }) = fault(&rule) {
+            return Check::failed("rule", format!("{file}: {problem}"), fix);
+        }
         match TOOL_NAMES.iter().find(|tool| !rule.contains(**tool)) {
-            _ if !always => Check::failed(
-                "rule",
-                format!("{RULE_FILE} is not applied to every chat"),
-                "put `alwaysApply: true` in its front matter",
-            ),
             Some(tool) => Check::warning(
                 "rule",
-                format!("{RULE_FILE} does not mention {tool}"),
+                format!("{file} does not mention {tool}"),
                 format!("delete it, then {}", self.run_init()),
             ),
-            None => Check::ok("rule", format!("{RULE_FILE} applies to every chat")),
+            None => Check::ok("rule", format!("{file} applies to every chat")),
         }
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! All text passes the redactor here, so that no caller can forget it.
 
-mod held;
-
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,9 +11,9 @@ use tracer_model::trace::{self, GitStart, Header, Step};
 use tracer_model::usage::{Stats, Usage};
 use tracer_model::{RepoPath, SessionId, StepId, Timestamp, limits};
 
-use self::held::HeldTraces;
 use crate::document::Document;
 use crate::error::Result;
+use crate::held_traces::HeldTraces;
 use crate::layout::LOCK_PATIENCE;
 use crate::redact::Redactor;
 use crate::usage_fields;
@@ -60,12 +58,12 @@ pub struct Appended {
 pub struct Recorder {
     workspace: Workspace,
     traces: HeldTraces,
-    has_swept: bool,
+    has_tidied: bool,
 }
 
 impl Recorder {
     pub fn new(workspace: Workspace) -> Self {
-        Self { traces: HeldTraces::new(workspace.store().clone()), workspace, has_swept: false }
+        Self { traces: HeldTraces::new(workspace.store().clone()), workspace, has_tidied: false }
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -102,8 +100,8 @@ impl Recorder {
             ..Header::default()
         });
         // Once is enough: what it finds was left by a server that died before this one.
-        if !std::mem::replace(&mut self.has_swept, true) {
-            store.sweep_failed_starts();
+        if !std::mem::replace(&mut self.has_tidied, true) {
+            store.remove_failed_starts();
         }
         self.traces.create(id.clone(), file.clone(), document)?;
         Ok(Started { id, file, files_in_scope: new.files_in_scope })

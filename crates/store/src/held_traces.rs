@@ -1,5 +1,5 @@
-//! The traces that a process has written lately. The file is the truth and these copies a cache,
-//! until the whole store is deleted and they are all that is left.
+//! The traces that a process has written lately, kept in memory so that an append need not read
+//! its file again. If the whole store is deleted, the open ones are written back from here.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ struct Held {
     birth: Option<Birth>,
 }
 
-pub(super) struct HeldTraces {
+pub(crate) struct HeldTraces {
     store: Store,
     /// Most recently used last.
     held: VecDeque<Held>,
@@ -34,11 +34,11 @@ pub(super) struct HeldTraces {
 }
 
 impl HeldTraces {
-    pub(super) fn new(store: Store) -> Self {
+    pub(crate) fn new(store: Store) -> Self {
         Self { store, held: VecDeque::new(), restored: Vec::new() }
     }
 
-    pub(super) fn create(
+    pub(crate) fn create(
         &mut self,
         id: SessionId,
         file: PathBuf,
@@ -53,7 +53,7 @@ impl HeldTraces {
     }
 
     /// Changes the session's last trace file under its lock.
-    pub(super) fn update<T>(
+    pub(crate) fn update<T>(
         &mut self,
         id: &SessionId,
         patience: Duration,

@@ -1,0 +1,33 @@
+//! One line of the report.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    Warning,
+    Failed,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub status: Status,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Check {
+    pub fn ok(name: &'static str, message: impl Into<String>) -> Self {
+        Self { name, status: Status::Ok, message: message.into(), fix: None }
+    }
+
+    pub fn warning(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { name, status: Status::Warning, message: message.into(), fix: Some(fix.into()) }
+    }
+
+    pub fn failed(name: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Failed, ..Self::warning(name, message, fix) }
+    }
+}

@@ -1,0 +1,55 @@
+//! Runs the checks, and shows them.
+
+use serde::Serialize;
+use tracer_model::text::count;
+use tracer_render::Page;
+use tracer_render::page::{BOLD, GREEN, PLAIN, RED, YELLOW};
+use tracer_store::Workspace;
+
+use super::check::{Check, Status};
+use super::{host, records};
+
+#[derive(Serialize)]
+pub struct Report {
+    /// No check failed. There may be warnings.
+    pub ok: bool,
+    checks: Vec<Check>,
+}
+
+impl Report {
+    pub fn examine(workspace: &Workspace) -> Self {
+        let mut checks = vec![Check::ok("workspace", workspace.root().display().to_string())];
+        checks.extend(host::checks(workspace));
+        checks.extend(records::checks(workspace));
+        Self { ok: checks.iter().all(|check| check.status != Status::Failed), checks }
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        let margin = " ".repeat(17);
+        for check in &self.checks {
+            let status = match check.status {
+                Status::Ok => (GREEN, "ok    "),
+                Status::Warning => (YELLOW, "warn  "),
+                Status::Failed => (RED, "FAIL  "),
+            };
+            page.behind(
+                &[status, (BOLD, &format!("{:<11}", check.name))],
+                &margin,
+                &[(PLAIN, &check.message)],
+            );
+            if let Some(fix) = &check.fix {
+                page.field(&margin, "fix: ", &[(PLAIN, fix)]);
+            }
+        }
+        let failed = self.checks.iter().filter(|check| check.status == Status::Failed).count();
+        page.blank();
+        page.line(&[(
+            BOLD,
+            &if self.ok {
+                "No check failed.".into()
+            } else {
+                format!("{} failed.", count(failed, "check"))
+            },
+        )]);
+    }
+}

@@ -1,0 +1,69 @@
+//! A review as an exported page holds it. The page is made to be passed on, so these types have no
+//! field that a prompt or a thought could be in.
+
+use serde::Serialize;
+use tracer_insight::review::{Piece, Review, SessionFinding, Share, Task, Unexplained};
+use tracer_model::kinds::State;
+use tracer_model::mark::Mark;
+use tracer_model::{RepoPath, SessionId};
+
+#[derive(Serialize)]
+pub(crate) struct ExportedReview<'a> {
+    against: &'a str,
+    head: &'a Option<String>,
+    share: &'a Share,
+    undeclared: Vec<LoosePiece<'a>>,
+    unrecorded: Vec<LoosePiece<'a>>,
+    findings: &'a [SessionFinding],
+    sessions: Vec<Session<'a>>,
+    files: Vec<File<'a>>,
+}
+
+#[derive(Serialize)]
+struct LoosePiece<'a> {
+    #[serde(flatten)]
+    piece: &'a Piece,
+    session_id: &'a Option<SessionId>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Session<'a> {
+    Traced(&'a Task),
+    /// Its task is the user's prompt.
+    Untraced {
+        state: State,
+        marks: &'a [Mark],
+    },
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a RepoPath,
+    generated: bool,
+}
+
+impl<'a> ExportedReview<'a> {
+    pub(crate) fn of(review: &'a Review) -> Self {
+        let loose =
+            |item: &'a Unexplained| LoosePiece { piece: &item.piece, session_id: &item.session_id };
+        let session = |task: &'a Task| match task.state {
+            State::Untraced => Session::Untraced { state: State::Untraced, marks: &task.marks },
+            _ => Session::Traced(task),
+        };
+        Self {
+            against: &review.against,
+            head: &review.head,
+            share: &review.share,
+            undeclared: review.undeclared.iter().map(loose).collect(),
+            unrecorded: review.unrecorded.iter().map(loose).collect(),
+            findings: &review.findings,
+            sessions: review.sessions.iter().map(session).collect(),
+            files: review
+                .files
+                .iter()
+                .map(|file| File { path: &file.path, generated: file.generated })
+                .collect(),
+        }
+    }
+}

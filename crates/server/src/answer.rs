@@ -1,0 +1,41 @@
+//! What the tools answer.
+
+use serde::Serialize;
+use tracer_insight::recall::Recalled;
+use tracer_model::{RepoPath, SessionId, StepId};
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Answer {
+    Started {
+        session_id: SessionId,
+        trace_file_path: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        history: Option<String>,
+    },
+    Appended {
+        session_id: SessionId,
+        step_id: StepId,
+    },
+    Ended {
+        session_id: SessionId,
+        trace_file_path: String,
+        undeclared_files: Vec<RepoPath>,
+    },
+    Recalled {
+        note: &'static str,
+        decisions: Vec<Recalled>,
+        left_out: usize,
+    },
+    Refused {
+        error: String,
+    },
+}
+
+#[derive(Serialize)]
+pub(crate) struct Reply {
+    #[serde(flatten)]
+    pub answer: Answer,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,235 @@
+//! A journal's lines as they are written down. No other code knows their fields.
+//!
+//! The `remote` types below spell out the model's types for serde. So a change to the model does
+//! not compile until it has been decided here how it is stored.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use serde::{Deserialize, Serialize};
+use serde_with::{serde_as, serde_conv};
+use tracer_model::fingerprint::Image;
+use tracer_model::record::{Action, Edit, Hunk, Marker, Record, Tokens, TranscriptPosition};
+use tracer_model::{RepoPath, SessionId, StepId, Timestamp, json};
+
+const FORMAT: u64 = 1;
+
+/// Why a line is not a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Unreadable {
+    #[error("has a newer format; upgrade tracer")]
+    NewerFormat,
+    #[error("is torn or damaged")]
+    Damaged,
+}
+
+pub(super) fn encode(record: Record) -> String {
+    // Every key is a string, so this cannot fail.
+    serde_json::to_string(&Line { v: FORMAT, record }).unwrap_or_default()
+}
+
+pub(super) fn decode(text: &str) -> Result<Record, Unreadable> {
+    let version = match serde_json::from_str(text) {
+        Ok(Line { v: ..=FORMAT, record }) => return Ok(record),
+        Ok(Line { v, .. }) => Some(v),
+        // A newer format may not parse at all, and must not be taken for damage.
+        Err(_) => json::parse(text).ok().and_then(|value| value["v"].as_u64()),
+    };
+    Err(if version > Some(FORMAT) { Unreadable::NewerFormat } else { Unreadable::Damaged })
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    /// Each line names its format, because an upgrade can come in mid-conversation.
+    v: u64,
+    #[serde(flatten, with = "RecordFields")]
+    record: Record,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Record")]
+struct RecordFields {
+    at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sorts_at: Option<Timestamp>,
+    id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    subagent: bool,
+    #[serde(flatten, with = "ActionFields")]
+    action: Action,
+}
+
+#[serde_as]
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Action", tag = "kind", rename_all = "snake_case")]
+enum ActionFields {
+    Prompt {
+        text: Option<String>,
+    },
+    Thought {
+        text: Option<String>,
+        model: Option<String>,
+    },
+    Read {
+        path: RepoPath,
+    },
+    Edit(#[serde(with = "EditFields")] Edit),
+    Delete {
+        path: RepoPath,
+    },
+    Shell {
+        command: String,
+        ok: Option<bool>,
+    },
+    Mcp {
+        server: Option<String>,
+        tool: String,
+        ok: bool,
+    },
+    Trace {
+        #[serde_as(as = "StrictId")]
+        session: SessionId,
+        #[serde(flatten, with = "MarkerFields")]
+        marker: Marker,
+    },
+    Subagent {
+        agent_type: Option<String>,
+        task: Option<String>,
+        status: Option<String>,
+    },
+    Compaction {
+        trigger: Option<String>,
+    },
+    TurnEnd {
+        status: Option<String>,
+        model: Option<String>,
+        #[serde(flatten, with = "TokenFields")]
+        tokens: Tokens,
+        #[serde_as(as = "Option<AsPosition>")]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        transcript: Option<TranscriptPosition>,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Marker", tag = "call", rename_all = "snake_case")]
+enum MarkerFields {
+    Start,
+    Append { step: StepId },
+    End,
+}
+
+#[serde_as]
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Edit")]
+struct EditFields {
+    path: RepoPath,
+    #[serde(default, skip_serializing_if = "is_false")]
+    created: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    head: Option<String>,
+    #[serde_as(as = "Option<Base64>")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<Image>,
+    #[serde_as(as = "Option<Vec<AsHunk>>")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunks: Option<Vec<Hunk>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Tokens")]
+struct TokenFields {
+    tokens_in: Option<u64>,
+    tokens_out: Option<u64>,
+    cache_read: Option<u64>,
+    cache_write: Option<u64>,
+}
+
+#[serde_as]
+#[derive(Serialize, Deserialize)]
+struct HunkFields {
+    at: Vec<u32>,
+    added: u32,
+    #[serde_as(as = "Base64")]
+    #[serde(default, skip_serializing_if = "Image::is_empty")]
+    removed: Image,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PositionFields {
+    offset: u64,
+    message: Option<String>,
+}
+
+type Infallible<T> = Result<T, std::convert::Infallible>;
+
+serde_conv!(
+    AsHunk,
+    Hunk,
+    |Hunk { at, added, removed }: &Hunk| HunkFields {
+        at: at.clone(),
+        added: *added,
+        removed: removed.clone()
+    },
+    |HunkFields { at, added, removed }| Infallible::Ok(Hunk { at, added, removed })
+);
+serde_conv!(
+    AsPosition,
+    TranscriptPosition,
+    |TranscriptPosition { offset, message }: &TranscriptPosition| PositionFields {
+        offset: *offset,
+        message: message.clone()
+    },
+    |PositionFields { offset, message }| Infallible::Ok(TranscriptPosition { offset, message })
+);
+serde_conv!(StrictId, SessionId, SessionId::to_string, |id: String| id.parse());
+serde_conv!(
+    Base64,
+    Image,
+    |image: &Image| STANDARD_NO_PAD.encode(image.to_bytes()),
+    |text: String| {
+        let bytes = STANDARD_NO_PAD.decode(text).ok();
+        bytes.and_then(|bytes| Image::from_bytes(&bytes)).ok_or("damaged line fingerprints")
+    }
+);
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const START: &str = r#"{"v":1,"at":"2026-05-09T14:32:01.000000Z","id":"a","#;
+
+    fn action(fields: &str) -> Result<Action, Unreadable> {
+        decode(&format!("{START}{fields}}}")).map(|record| record.action)
+    }
+
+    #[test]
+    fn the_stored_form_of_fingerprints_never_changes() {
+        let edit =
+            action(r#""kind":"edit","path":"a","lines":"/MD0oogCBssOiqvaSA8AAAAAAAAAAAAABBEEAA""#);
+        let lines = Some(Image::of("fn main() {\n\tprintln!(\"größe\");\n\n}\n"));
+        assert_eq!(edit, Ok(Action::Edit(Edit { path: "a".into(), lines, ..Edit::default() })));
+    }
+
+    #[test]
+    fn what_is_new_is_told_from_what_is_damaged() {
+        assert_eq!(action(r#""kind":"dream","of":"sheep""#), Ok(Action::Unknown));
+        assert_eq!(
+            action(r#""kind":"read","path":"a","pages":2"#),
+            Ok(Action::Read { path: "a".into() })
+        );
+        assert_eq!(
+            action(r#""kind":"trace","session":"../x","call":"end""#),
+            Err(Unreadable::Damaged)
+        );
+        assert_eq!(decode(r#"{"v":99,"at":7}"#), Err(Unreadable::NewerFormat));
+        assert_eq!(decode(START), Err(Unreadable::Damaged));
+    }
+}
