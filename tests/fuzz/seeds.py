@@ -33,7 +33,7 @@ GIT_COMMANDS = [
 ]
 # Where each target's words, and the examples in its tests, are written down.
 SOURCES = {
-    "hook": "crates/capture/src/*.rs",
+    "hook": "crates/hosts/src/*/*.rs",
     "pulled": "tests/fixtures/*/shared/*/*/*",
     "stack_trace": "crates/insight/src/why/frames.rs",
     "git_output": "crates/git/src/[bo]*.rs",

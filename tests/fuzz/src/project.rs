@@ -5,9 +5,8 @@ use std::path::Path;
 
 use tempfile::TempDir;
 use tracer_insight::audit::Audit;
-use tracer_insight::listing::Filter;
 use tracer_insight::why::Question;
-use tracer_insight::{Archive, Freshness};
+use tracer_insight::{Archive, Filter, Freshness, Result, listing, recall, stats, timelines, why};
 use tracer_render::{Page, cypher, json, mermaid, session};
 use tracer_store::Workspace;
 
@@ -36,37 +35,37 @@ impl Project {
 
     /// Whatever was let into the store must be readable, and must print as mere text.
     pub fn read_back(&self) {
-        Archive::ask(&self.workspace, Freshness::Full, |archive| {
-            let listing = archive.list(&Filter::default())?;
-            assert!(listing.unreadable.is_empty(), "{:?}", listing.unreadable);
-            let mut page = Page::new(60, false);
-            tracer_render::listing::write(&mut page, &listing);
-            for summary in &listing.sessions {
-                let Some(timeline) = archive.timeline_of(&summary.session_id)? else { continue };
-                let audit = Audit::new(&timeline, &archive.settings);
-                session::write(
-                    &mut page,
-                    &timeline,
-                    session::Options { verbose: true, files_only: false },
-                );
-                tracer_render::audit::write(&mut page, &audit);
-                json::session(&timeline, &audit, true);
-                mermaid::diagram(&timeline, None);
-                cypher::Script::start(Vec::new(), "app").unwrap().add(&timeline, &audit).unwrap();
-            }
-            for (path, _) in FILES {
-                let explanation =
-                    archive.explain(&Question { path: path.into(), ..Question::default() })?;
-                tracer_render::why::whole_file(&mut page, &explanation, true);
-                tracer_render::why::lines(&mut page, &explanation, true);
-            }
-            tracer_render::stats::write(&mut page, &archive.stats(None)?);
-            archive.recall(&["pay.py:3".into()], Some("gateway"), 8)?;
-            assert!(
-                !page.into_text().contains(|letter: char| letter.is_control() && letter != '\n')
+        self.ask_everything().unwrap();
+    }
+
+    fn ask_everything(&self) -> Result<()> {
+        let archive = &Archive::open(&self.workspace, Freshness::Full)?;
+        let listing = listing::list(archive, &Filter::default())?;
+        assert!(listing.unreadable.is_empty(), "{:?}", listing.unreadable);
+        let mut page = Page::new(60, false);
+        tracer_render::listing::write(&mut page, &listing);
+        for summary in &listing.sessions {
+            let Some(timeline) = timelines::by_id(archive, &summary.session_id)? else { continue };
+            let audit = Audit::new(&timeline, &archive.settings);
+            session::write(
+                &mut page,
+                &timeline,
+                session::Options { verbose: true, files_only: false },
             );
-            Ok(())
-        })
-        .unwrap();
+            tracer_render::audit::write(&mut page, &audit);
+            mermaid::diagram(&timeline, None);
+            cypher::Script::start(Vec::new(), "app").unwrap().add(&timeline, &audit).unwrap();
+            json::SessionView::whole(&timeline, audit);
+        }
+        for (path, _) in FILES {
+            let explanation =
+                why::explain(archive, &Question { path: path.into(), ..Question::default() })?;
+            tracer_render::why::whole_file(&mut page, &explanation, true);
+            tracer_render::why::lines(&mut page, &explanation, true);
+        }
+        tracer_render::stats::write(&mut page, &stats::stats(archive, None)?);
+        recall::recall(archive, &["pay.py:3".into()], Some("gateway"), 8)?;
+        assert!(!page.into_text().contains(|letter: char| letter.is_control() && letter != '\n'));
+        Ok(())
     }
 }

@@ -3,11 +3,14 @@
 
 use libfuzzer_sys::Corpus;
 use tracer_fuzz::Project;
+use tracer_model::Timestamp;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
     let project = Project::default();
     let payloads: Vec<&[u8]> = bytes.split(|byte| *byte == b'\n').take(12).collect();
-    payloads.iter().for_each(|payload| tracer_capture::capture(*payload, Some(project.root())));
+    payloads.iter().for_each(|payload| {
+        tracer_capture::capture(*payload, Some(project.root()), Timestamp::now())
+    });
     let store = project.workspace.store();
     if store.journal_folder().exists() {
         project.read_back();

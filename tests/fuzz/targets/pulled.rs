@@ -11,17 +11,17 @@ mod layout;
 use layout::{Kind, Name};
 use libfuzzer_sys::Corpus;
 use tracer_fuzz::Project;
-use tracer_store::Store;
+use tracer_store::{Store, received};
 
 fn receive(store: &Store, file: &[u8]) -> Option<()> {
     let (name, bytes) = file.split_at(file.iter().position(|byte| *byte == b'\n')?);
     let Name { day, id, kind } = Name::parse(str::from_utf8(name).ok()?).ok()?;
     match kind {
         Kind::Trace(name) => {
-            store.receive_trace(day, &id, name, &incoming::trace(bytes, &id).ok()?).unwrap();
+            received::trace(store, day, &id, name, incoming::trace(bytes, &id).ok()?).unwrap();
         }
         Kind::Journal(name) => {
-            store.receive_records(name, &id, &incoming::records(bytes, &id).ok()?).unwrap();
+            received::records(store, name, &id, incoming::records(bytes, &id).ok()?).unwrap();
         }
         Kind::Marks => {
             store.add_marks(&id, &incoming::marks(bytes).ok()?).unwrap();

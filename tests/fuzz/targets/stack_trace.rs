@@ -15,10 +15,10 @@ const FILES: [&str; 7] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (input, files) = (tracer_store::text::decode(bytes), FILES.map(String::from));
-    for place in frames::Files::new(&files, "shop").places(&input) {
-        assert!(place.line > 0 && !place.files.is_empty());
-        assert!(place.files.iter().all(|file| files.contains(file)));
+    let (input, files) = (tracer_model::text::decode(bytes), FILES.map(String::from));
+    for location in frames::Files::new(&files, "shop").locations(&input) {
+        assert!(location.line > 0 && !location.files.is_empty());
+        assert!(location.files.iter().all(|file| files.contains(file)));
     }
     if let Ok((_, Some(lines))) = tracer_insight::location::split(&input, |_| false) {
         assert!(*lines.start() > 0 && !lines.is_empty());
