@@ -33,16 +33,32 @@ const WITH_A_RESULT: [&[&str]; 14] = [
     &["uninstall"],
 ];
 
+/// The names and the types in a value. A list is shown by its first item.
+fn shape(value: &Value) -> String {
+    match value {
+        Value::Object(object) => {
+            let fields = object.iter().map(|(name, field)| format!("{name}: {}", shape(field)));
+            format!("{{{}}}", Vec::from_iter(fields).join(", "))
+        }
+        Value::Array(items) => format!("[{}]", items.first().map(shape).unwrap_or_default()),
+        Value::String(_) => "text".into(),
+        Value::Number(_) => "number".into(),
+        Value::Bool(_) => "bool".into(),
+        Value::Null => "null".into(),
+    }
+}
+
 #[test]
-fn json_is_one_object_and_never_coloured() {
+fn json_has_its_shape_and_is_never_coloured() {
     let (project, id) = project();
     let coloured = project.with("CLICOLOR_FORCE", "1");
-    let [init, _, _, render, _, _, _, _, _, mark, push, pull, rm, uninstall] =
-        WITH_A_RESULT.map(|command| {
-            let answer = coloured.json(command);
-            assert!(answer.is_object(), "{command:?}");
-            answer
-        });
+    let answers = WITH_A_RESULT.map(|command| coloured.json(command));
+    let shapes = WITH_A_RESULT
+        .iter()
+        .zip(&answers)
+        .map(|(command, answer)| format!("{}: {}\n", command[0], shape(answer)));
+    insta::assert_snapshot!(shapes.collect::<String>());
+    let [init, _, _, render, _, _, _, _, _, mark, push, pull, rm, uninstall] = answers;
     assert_eq!(init["files"][0], json!({ "path": ".cursor/mcp.json", "change": "created" }));
     assert_eq!(column(&render["steps"], "reason"), ["Later"]);
     assert_eq!((&mark["session_id"], &mark["marks"][0]["note"]), (&json!(id), &json!("Broke it")));

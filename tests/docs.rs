@@ -33,9 +33,11 @@ fn commands(project: &Project) -> Vec<String> {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = std::fs::read_dir(file("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs
-        .filter(|page| page.extension().is_some_and(|end| end == "md"))
-        .chain([file("README.md"), file(".cursor/rules/session_trace.mdc")]);
+    let pages = docs.filter(|page| page.extension().is_some_and(|end| end == "md")).chain([
+        file("README.md"),
+        file("CONTRIBUTING.md"),
+        file(".cursor/rules/session_trace.mdc"),
+    ]);
     pages.map(|page| (page.clone(), std::fs::read_to_string(page).unwrap())).collect()
 }
 
@@ -48,12 +50,36 @@ fn the_command_reference_is_the_help() {
     text += "Exit status: 0 done, 1 failed (or `--check` found something), 2 wrong usage. Results go to stdout, and\neverything else to stderr.\n";
     for command in commands(&project) {
         let help = project.out(&["help", &command]);
-        assert_has(&help, "Example");
         let lines: Vec<&str> = help.lines().map(str::trim_end).collect();
         text += &format!("\n## {command}\n\n```text\n{}\n```\n", lines.join("\n"));
     }
     assert_generated("docs/commands.md", &text);
     assert_has(&project.out(&["completions", "zsh"]), "--files-only");
+}
+
+#[test]
+fn each_command_has_examples_that_are_valid_usage() {
+    let project = Project::without_git();
+    for command in commands(&project) {
+        let help = project.out(&["help", &command]);
+        let example = Regex::new(&format!(r"tracer ({command}\b[^<&|)\n]*)")).unwrap();
+        let examples =
+            Vec::from_iter(example.captures_iter(help.split_once("\nExample").unwrap().1));
+        assert!(!examples.is_empty(), "{command}");
+        // A root that does not exist ends a command as soon as its arguments have been accepted.
+        for found in examples.iter().filter(|_| !["demo", "mcp", "hook"].contains(&&*command)) {
+            let words = shlex::split(&format!("--root nonesuch {}", &found[1])).unwrap();
+            let run = project.run(&Vec::from_iter(words.iter().map(String::as_str)));
+            assert_eq!(run.code, i32::from(command != "completions"), "{}: {}", &found[0], run.err);
+        }
+    }
+}
+
+#[test]
+fn the_tools_are_offered_with_flat_schemas() {
+    let tools = Server::start(&Project::without_git()).request("tools/list", serde_json::json!({}));
+    let lines = tools["result"]["tools"].as_array().unwrap().iter().map(|tool| format!("{tool}\n"));
+    insta::assert_snapshot!(lines.collect::<String>());
 }
 
 #[test]

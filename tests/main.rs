@@ -3,6 +3,7 @@
 // Helpers outside `#[test]` functions fail by panicking too.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, unreachable_pub)]
 
+mod architecture;
 mod audit;
 mod conventions;
 mod demo;
@@ -11,6 +12,7 @@ mod doctor;
 mod git_failures;
 mod hook;
 mod leaks;
+mod log;
 mod marks;
 mod recall;
 mod released;

@@ -289,3 +289,41 @@ fn a_missing_remote_is_named() {
     project.run(&["pull", "--remote", "../nowhere"]).fails(1, "nowhere");
     assert_has(&author().out(&["pull"]), "No session has been pushed");
 }
+
+#[test]
+fn what_a_later_release_adds_passes_through_a_pull_and_a_push() {
+    let author = author();
+    let mut chat = Chat::new(&author);
+    let id = chat.start("Retry", &[]);
+    author.out(&["mark", &id, "--note", "Broke it"]);
+    author.out(&["push", &id]);
+
+    let later = clone(&author, "later");
+    later.git(&["fetch", "-q", "origin", REF]);
+    later.git(&["switch", "-q", "--detach", "FETCH_HEAD"]);
+    let new_kind =
+        r#"{"v":1,"at":"2026-05-09T14:32:01Z","id":"new","kind":"dream","of":"NEW-KIND"}"#;
+    for name in later.git(&["ls-files"]).lines() {
+        match name.rsplit('.').next() {
+            Some("json") => later.replace(name, "\"task\"", "\"mood\": \"NEW-HEADER\", \"task\""),
+            Some("jsonl") => {
+                later.replace(name, "\"kind\"", "\"mood\":\"NEW-FIELD\",\"kind\"");
+                later.write(name, format!("{}{new_kind}\n", later.read(name)));
+            }
+            _ => later.replace(name, "\"note\"", "\"mood\":\"NEW-MARK\",\"note\""),
+        }
+    }
+    later.git(&["push", "-q", "origin", &format!("{}:{REF}", later.commit("later"))]);
+
+    let reviewer = clone(&author, "reviewer");
+    assert_eq!(reviewer.run(&["pull"]).err, "");
+    chat.decide("Grow");
+    author.out(&["mark", &id, "--note", "Broke it badly"]);
+    assert_eq!(author.json(&["push", &id])["sent"], json!([id]));
+    assert_eq!(reviewer.json(&["pull"])["received"], json!([id]));
+    assert_eq!(steps(&reviewer, &id), ["Grow"]);
+    for new in [new_kind, "NEW-HEADER", "NEW-FIELD", "NEW-MARK"] {
+        assert!(reviewer.stored().contains(new), "{new}");
+        author.at("../remote.git").git(&["grep", "-qF", new, REF]);
+    }
+}

@@ -16,18 +16,15 @@ fn dropped(project: &Project) -> String {
 #[test]
 fn any_flag_is_harmless() {
     let project = Project::new();
-    let payload =
-        Chat::new(&project).payload("beforeSubmitPrompt", json!({ "prompt": "hi" })).to_string();
-    for arguments in [
-        &["hook", "--stale", "x"][..],
-        &["hook", "--help"],
-        &["hook", "--root"],
-        &["--stale", "hook"],
-        &["--root", "/gone", "hook"],
-    ] {
-        assert_eq!(project.pipe(arguments, &payload).ok(), "{}\n", "{arguments:?}");
+    let chat = Chat::new(&project);
+    let variants =
+        ["hook --stale x", "hook --help", "hook --root", "--stale hook", "--root /gone hook"];
+    for arguments in variants {
+        let payload = chat.payload("beforeSubmitPrompt", json!({ "prompt": arguments }));
+        let run = project.pipe(&Vec::from_iter(arguments.split(' ')), payload.to_string());
+        assert_eq!((run.code, &*run.out, &*run.err), (0, "{}\n", ""), "{arguments}");
     }
-    assert_eq!(project.journal()[0]["text"], "hi");
+    assert_eq!(column(&project.journal(), "text"), variants);
     project.run(&["search", "hook", "--stale"]).fails(2, "--stale");
 }
 
@@ -70,6 +67,29 @@ fn counts_what_it_cannot_read() {
         project.hook(input);
         assert!(dropped(&project).contains(cause), "{cause}: {}", dropped(&project));
     }
+}
+
+#[test]
+fn another_agents_payload_is_counted_and_never_read_as_a_known_ones() {
+    let project = Project::new();
+    let failed_tests = json!({
+        "hook_event_name": "PostToolUse", "session_id": "s", "cwd": project.root,
+        "tool_name": "Bash", "tool_input": { "command": "pytest" },
+    });
+    // As Codex and Copilot send it. Neither says there that the command failed.
+    for (field, value) in [("turn_id", "t"), ("timestamp", "2026-12-26T08:00:00Z")] {
+        let mut payload = failed_tests.clone();
+        payload[field] = value.into();
+        project.hook(payload.to_string());
+    }
+    assert_eq!(project.journal(), json!([]));
+    let report = project.run(&["doctor"]).out;
+    crate::support::assert_has(
+        &report,
+        "2 events not recorded: a payload came from an agent that tracer does not know",
+    );
+    project.hook(failed_tests.to_string());
+    assert_eq!(column(&project.journal(), "host"), ["claude"]);
 }
 
 fn payloads(chat: &Chat) -> Vec<Value> {
