@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use crate::effects::{self, Effect};
 use crate::parsed::{Command, Failure, Parsed};
+use crate::writes::Writes;
 use crate::{guess, parser, programs};
 
 /// The hook cuts a line at 2,000 characters, trims its end and appends `...`.
@@ -84,18 +86,62 @@ impl CommandLine {
         if is_last && !is_of_other_code { TestStatus::OfTests } else { TestStatus::Shared }
     }
 
+    /// Whether it does more than read and test.
     pub fn may_write(&self, configured: &[String]) -> bool {
+        let is_harmless = |effect| matches!(effect, Effect::Reads | Effect::Tests);
+        !self.is_understood()
+            || !self.parsed.redirected.is_empty()
+            || !self.effects(configured).all(|(_, effect)| is_harmless(effect))
+    }
+
+    pub fn writes(&self, configured: &[String]) -> Writes {
+        if !self.is_understood() {
+            return Writes::unknown();
+        }
+        let mut writes = Writes::default();
+        let is_awaited = self
+            .parsed
+            .commands
+            .iter()
+            .any(|it| it.words.first().is_some_and(|name| name == "wait"));
+        for (command, effect) in self.effects(configured) {
+            let is_harmless = matches!(effect, Effect::Reads | Effect::Tests | Effect::Checks);
+            writes.in_background |= command.in_background && !is_awaited && !is_harmless;
+            writes.add(effect);
+        }
+        writes.add(Effect::WritesTo(self.parsed.redirected.iter().map(|name| &**name).collect()));
+        let is_any_in_background = self.parsed.commands.iter().any(|command| command.in_background);
+        writes.in_background |=
+            is_any_in_background && !is_awaited && !self.parsed.redirected.is_empty();
+        writes
+    }
+
+    /// Whether it runs tests, and nothing that writes comes after them.
+    pub fn ends_with_tests(&self, configured: &[String]) -> bool {
         let commands = &self.parsed.commands;
-        let may_write = |(index, command): (usize, &Command)| {
+        let Some(tests) = commands.iter().rposition(|it| is_test(it, configured)) else {
+            return false;
+        };
+        commands[tests + 1..].iter().all(|command| {
+            let is_saved_output = command.words.first().is_some_and(|name| name == "tee");
+            let effect = effects::of(&command.words, configured);
+            is_saved_output
+                || !matches!(effect, Effect::WritesTo(_) | Effect::WritesText | Effect::Unknown)
+        })
+    }
+
+    fn effects<'a>(
+        &'a self,
+        configured: &'a [String],
+    ) -> impl Iterator<Item = (&'a Command, Effect<'a>)> {
+        let commands = &self.parsed.commands;
+        commands.iter().enumerate().filter_map(move |(index, command)| {
             // `sh -c` does only what its script does. So does `docker exec` around a test run.
             let script = &commands[index + 1..][..command.script_length];
             let only_runs_script = (!script.is_empty() && programs::is_shell(&command.words))
                 || script.iter().any(|command| is_test(command, configured));
-            !only_runs_script && programs::may_write(&command.words, configured)
-        };
-        !self.is_understood()
-            || self.parsed.redirects_to_file
-            || commands.iter().enumerate().any(may_write)
+            (!only_runs_script).then(|| (command, effects::of(&command.words, configured)))
+        })
     }
 
     /// The operands of `rm`, `del` and `Remove-Item`, without quotes and not expanded.

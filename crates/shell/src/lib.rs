@@ -2,6 +2,7 @@
 //! whether it may write. It runs nothing and does no I/O.
 
 mod command_line;
+mod effects;
 mod guess;
 mod lexer;
 mod limits;
@@ -10,5 +11,7 @@ mod parser;
 mod programs;
 #[cfg(test)]
 mod tests;
+mod writes;
 
 pub use command_line::{CommandLine, TestStatus};
+pub use writes::Writes;

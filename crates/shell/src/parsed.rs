@@ -16,6 +16,7 @@ pub(crate) struct Command {
     /// The program and its arguments, without quotes, assignments, redirections and scripts.
     pub words: Vec<String>,
     pub failure: Failure,
+    pub in_background: bool,
     /// So many of the next commands are the script that this one runs, as `sh -c` does.
     pub script_length: usize,
 }
@@ -24,5 +25,6 @@ pub(crate) struct Command {
 pub(crate) struct Parsed {
     /// Those whose failure is not ignored are in the order of the line.
     pub commands: Vec<Command>,
-    pub redirects_to_file: bool,
+    /// The files that output is redirected to.
+    pub redirected: Vec<String>,
 }

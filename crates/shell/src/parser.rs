@@ -21,7 +21,7 @@ const TEXT: &str = "[text]";
 pub(crate) fn parse(line: &str) -> Option<(Parsed, String)> {
     let (parsed, limits) = (Parsed::default(), Limits::new());
     let mut walk = Walk { parsed, limits, words: Vec::new(), edits: Vec::new(), savers: 0 };
-    let context = Context { is_file: [false; 3], failure: Failure::FailsLine };
+    let context = Context { failure: Failure::FailsLine, ..Context::default() };
     let stored = walk.text(Some(line).filter(|line| line.len() <= MAX_BYTES)?, context)?;
     Some((walk.parsed, stored))
 }
@@ -32,6 +32,7 @@ struct Context {
     /// For each standard descriptor, whether what is written to it ends in a file.
     is_file: [bool; 3],
     failure: Failure,
+    in_background: bool,
 }
 
 impl Context {
@@ -98,6 +99,8 @@ impl Walk {
         for (index, ast::CompoundListItem(chain, separator)) in list.0.iter().enumerate() {
             let is_awaited = matches!(separator, SeparatorOperator::Sequence);
             let context = context.ignored_unless(is_awaited && index + 1 == list.0.len());
+            let context =
+                Context { in_background: context.in_background || !is_awaited, ..context };
             let last_or = chain.additional.iter().rposition(|next| matches!(next, AndOr::Or(_)));
             for (index, (_, pipeline)) in chain.iter().enumerate() {
                 self.pipeline(pipeline, context.ignored_unless(Some(index) > last_or))?;
@@ -251,8 +254,8 @@ impl Walk {
             ("2", true) | ("/dev/stderr", _) => context.is_file[2],
             (name, true) if name == "-" || name.parse::<u32>().is_ok() => false,
             (name, _) if programs::is_device(name) => false,
-            _ => {
-                self.parsed.redirects_to_file = true;
+            (name, _) => {
+                self.parsed.redirected.push(name.into());
                 true
             }
         })
@@ -285,7 +288,8 @@ impl Walk {
     }
 
     fn push(&mut self, words: Vec<String>, context: Context) {
-        self.parsed.commands.push(Command { words, failure: context.failure, script_length: 0 });
+        let Context { failure, in_background, .. } = context;
+        self.parsed.commands.push(Command { words, failure, in_background, script_length: 0 });
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the words of one command tell: whether it tests, only reads, prints or runs a script.
+//! What the words of one command tell: whether it tests, prints or runs a script.
 
 #[rustfmt::skip]
 const RUNNERS: &[&str] = &[
@@ -17,11 +17,7 @@ const READ_ONLY: &[&str] = &[
     "file", "diff", "less", "true", "sleep", "test", "[", "printf", "export", "source", "[[", "((",
     "!", "date", "dirname", "basename", "realpath", "nproc", "seq",
 ];
-#[rustfmt::skip]
-const GIT_READ_ONLY: &[&str] = &[
-    "status", "diff", "log", "show", "blame", "grep", "branch", "add", "push", "rev-parse",
-    "ls-files", "merge-base",
-];
+
 /// These take a test's name or folder as a mere file name.
 const FILE_TOOLS: &[&str] = &[
     "git", "gh", "rm", "mv", "cp", "mkdir", "touch", "sed", "awk", "find", "chmod", "tee", "curl",
@@ -38,7 +34,7 @@ const SCRIPT_TAKERS: &[&str] = &["eval", "ssh", "su", "nix-shell", "pwsh", "powe
 /// These write their input to the file that they are given.
 const SAVERS: &[&str] = &["tee", "sponge", "dd", "out-file", "set-content", "add-content"];
 
-fn program(word: &str) -> String {
+pub(crate) fn program(word: &str) -> String {
     let word = word.strip_prefix("$(which ").map_or(word, |name| name.trim_end_matches(')'));
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     // The dots follow the last word of a line that was cut.
@@ -50,7 +46,7 @@ fn is_one_of(word: &str, lists: &[&[&str]]) -> bool {
     lists.iter().any(|list| list.contains(&&*name))
 }
 
-fn is_interpreter(word: &str) -> bool {
+pub(crate) fn is_interpreter(word: &str) -> bool {
     let is_version = |last: char| last == '.' || last.is_ascii_digit();
     INTERPRETERS.contains(&program(word).trim_end_matches(is_version))
 }
@@ -113,17 +109,6 @@ pub(crate) fn removed_paths(words: &[String]) -> impl Iterator<Item = &str> {
         words.first().is_some_and(|name| is_one_of(name, &[&["rm", "del", "remove-item"]]));
     let operands = if removes { &words[1..] } else { &[] };
     operands.iter().map(|word| &**word).filter(|word| !word.is_empty() && !word.starts_with('-'))
-}
-
-pub(crate) fn may_write(words: &[String], configured: &[String]) -> bool {
-    // PowerShell's `$env:CI=1` reads as a program's name.
-    let Some(name) = words.iter().find(|word| !word.contains('=')) else { return false };
-    let updates_snapshots = || words.iter().any(|word| word == "-u" || word.contains("update"));
-    match &*program(name) {
-        "git" => !is_git(words, GIT_READ_ONLY),
-        name if READ_ONLY.contains(&name) => false,
-        _ => test_name(words, configured).is_none() || updates_snapshots(),
-    }
 }
 
 /// If the command runs tests, a short command that says so and holds none of its own text.

@@ -126,3 +126,57 @@ fn knows_what_was_removed() {
         assert_eq!(CommandLine::parse(line).removed_paths().collect::<Vec<_>>(), paths);
     }
 }
+
+/// The targets, then a word for each thing else that the line may do.
+fn writes(line: &str) -> String {
+    let it = CommandLine::parse(line).writes(&[]);
+    let flags = [
+        (it.anywhere, "+anywhere"),
+        (it.formats, "+formats"),
+        (it.may_format, "+may_format"),
+        (it.checks, "+checks"),
+        (it.installs, "+installs"),
+        (it.from_git.is_some(), "+git"),
+        (it.in_background, "+background"),
+    ];
+    let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name);
+    Vec::from_iter(it.targets.iter().map(|it| &**it).chain(flags)).join(" ")
+}
+
+#[test]
+fn knows_where_and_how_a_line_writes() {
+    for (line, expected) in [
+        ("sed -n 1,9p a | sort -u; find . -name '*.py' | xargs wc; git -C a --no-pager log", ""),
+        ("sed -i 's/x$/y/' a.py 'src/*.py'", "a.py src/*.py"),
+        ("sed -Ei '' -e s/a/b/ -e s/c/d/ a.py; perl -pi -e 's/a/b/' b.pl", "a.py b.pl"),
+        ("cat a >> b; cp c d; git mv e f; echo x | sudo tee g", "d e f g b"),
+        ("for f in *.py; do sed -i s/a/b/ $f; done", "+anywhere"),
+        ("grep -l a . | xargs sed -i s/a/b/; cp -R /tmp/x/. .", "+anywhere"),
+        ("python3 - <<E\nprint(1)\nE", "+anywhere"),
+        ("python3 gen.py", "+anywhere +may_format"),
+        ("source ./generate.sh", "+anywhere +may_format"),
+        ("ruff check --fix .", "+anywhere +may_format"),
+        ("npm run format", "+anywhere +may_format"),
+        (
+            "uv run ruff format . && cargo +nightly fmt && npx prettier -w . && python -m black .",
+            "+formats",
+        ),
+        (
+            "cargo fmt --check && cargo build && mypy . && pytest | tail; git commit -am x",
+            "+checks",
+        ),
+        ("uv add httpx && npm install", "+installs"),
+        ("git stash && git pull --rebase && git stash pop", "+git"),
+        ("./watch.sh &", "+anywhere +may_format +background"),
+        ("./a.sh & ./b.sh & wait", "+anywhere +may_format"),
+    ] {
+        assert_eq!(writes(line), expected, "{line}");
+    }
+}
+
+#[test]
+fn knows_whether_the_tests_came_last() {
+    let ends_with_tests = |line| CommandLine::parse(line).ends_with_tests(&[]);
+    assert!(ends_with_tests("sed -i s/a/b/ a.py && pytest | tee log && cargo fmt"));
+    assert!(!ends_with_tests("pytest && sed -i s/a/b/ a.py"));
+}
