@@ -9,23 +9,54 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::Value;
+use serde_json::{Map, Value};
+use tokio::sync::watch;
 use tracer_model::text::excerpt;
 
-use crate::answer::Answer;
+use crate::answer::{Answer, Reply};
 use crate::arguments::Refusal;
 use crate::catalogue::{self, SERVER_NAME, TOOL_NAMES};
-use crate::tools::Tools;
+use crate::tools::{Draft, Tools};
 
 static CATALOGUE: LazyLock<Vec<Tool>> = LazyLock::new(catalogue::tools);
 
 #[derive(Clone)]
-pub(crate) struct Handler(Arc<Mutex<Tools>>);
+pub(crate) struct Handler {
+    tools: Arc<Mutex<Tools>>,
+    /// How many calls have done their writing, and only wait for a lookup.
+    pub looking_up: watch::Sender<usize>,
+}
 
 impl Handler {
     pub(crate) fn new(tools: Tools) -> Self {
-        Self(Arc::new(Mutex::new(tools)))
+        Self { tools: Arc::new(Mutex::new(tools)), looking_up: watch::Sender::new(0) }
     }
+
+    /// Runs to its end on the runtime's one thread, which keeps appends in their order.
+    fn write(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        names: &[&str],
+    ) -> Result<Draft, Refusal> {
+        // The recorder takes a session out of memory while it changes it, so a panic leaves no half-made state.
+        let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
+        catch_unwind(AssertUnwindSafe(|| tools.call(tool, arguments, names))).unwrap_or_else(bug)
+    }
+
+    async fn complete(&self, draft: Result<Draft, Refusal>) -> Result<Reply, Refusal> {
+        let (reply, lookup) = draft?;
+        let Some((lookup, workspace)) = lookup else { return Ok(reply) };
+        self.looking_up.send_modify(|calls| *calls += 1);
+        let completed =
+            tokio::task::spawn_blocking(move || lookup.complete(&workspace, reply)).await;
+        self.looking_up.send_modify(|calls| *calls -= 1);
+        completed.unwrap_or_else(bug)
+    }
+}
+
+fn bug<T>(_: impl Sized) -> Result<T, Refusal> {
+    Err(Refusal("tracer hit a bug in this call; go on with your task".into()))
 }
 
 impl ServerHandler for Handler {
@@ -61,14 +92,9 @@ impl ServerHandler for Handler {
             .flat_map(|properties| properties.keys())
             .map(String::as_str)
             .collect();
-        // The recorder takes a session out of memory while it changes it, so a panic leaves no half-made state.
-        let mut tools = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let answer = catch_unwind(AssertUnwindSafe(|| {
-            tools.call(&tool.name, request.arguments.unwrap_or_default(), &names)
-        }))
-        .unwrap_or_else(|_| {
-            Err(Refusal("tracer hit a bug in this call; go on with your task".into()))
-        });
+        let answer = self
+            .complete(self.write(&tool.name, request.arguments.unwrap_or_default(), &names))
+            .await;
         tracing::debug!(tool = &*tool.name, is_refused = answer.is_err(), "call");
         let result = match answer {
             Ok(reply) => CallToolResult::success(as_text(&reply)),

@@ -1,5 +1,5 @@
-//! MCP over standard input and output, one request at a time, so that pipelined appends keep
-//! their order.
+//! MCP over standard input and output. A request is taken only once the one before it has done its
+//! writing, so pipelined appends keep their order. A slow lookup holds up no later request.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -12,20 +12,38 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use serde_json::{Value, json};
+use tokio::sync::{mpsc as channel, watch};
 
 use crate::framing;
 use crate::handler::Handler;
 use crate::tools::Tools;
 
-/// Serves until the input ends.
+/// More lookups than this wait their turn.
+const LOOKUP_THREADS: usize = 4;
+
+/// Serves until the input ends, and every request has been answered.
 pub fn serve_stdio(tools: Tools) -> io::Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .max_blocking_threads(LOOKUP_THREADS)
+        .build()?;
     // A client may write all its requests before it reads, so writing must not hold up reading.
     let (replies, queue) = mpsc::channel();
     let writer = std::thread::Builder::new().spawn(move || write_all(&queue))?;
-    let transport = Stdio { replies, waiting: VecDeque::new(), batch: None, is_answering: false };
+    let (handler, (sender, input)) = (Handler::new(tools), channel::channel(1));
+    std::thread::Builder::new().spawn(move || read_all(&sender))?;
+    let looking_up = handler.looking_up.subscribe();
+    let transport = Stdio {
+        input,
+        replies,
+        waiting: VecDeque::new(),
+        batch: None,
+        next_batch: None,
+        unanswered: 0,
+        looking_up,
+    };
     let served = runtime.block_on(async {
-        match Handler::new(tools).serve(transport).await {
+        match handler.serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
@@ -36,6 +54,13 @@ pub fn serve_stdio(tools: Tools) -> io::Result<()> {
     served
 }
 
+fn read_all(values: &channel::Sender<Result<Value, Value>>) {
+    let mut input = io::stdin().lock();
+    while let Some(value) = framing::next_value(&mut input)
+        && values.blocking_send(value).is_ok()
+    {}
+}
+
 fn write_all(queue: &Receiver<String>) {
     let mut output = io::stdout().lock();
     let _ = queue
@@ -44,12 +69,17 @@ fn write_all(queue: &Receiver<String>) {
 }
 
 struct Stdio {
+    /// Each line as JSON, or else the error to send.
+    input: channel::Receiver<Result<Value, Value>>,
     replies: Sender<String>,
     /// The rest of a batch.
     waiting: VecDeque<Value>,
     /// The replies to a batch so far, which go out as one list.
     batch: Option<Vec<Value>>,
-    is_answering: bool,
+    /// A batch that starts once the earlier requests have been answered.
+    next_batch: Option<Vec<Value>>,
+    unanswered: usize,
+    looking_up: watch::Receiver<usize>,
 }
 
 impl Stdio {
@@ -60,22 +90,36 @@ impl Stdio {
         }
     }
 
-    /// Blocks the runtime's one thread, which has nothing else to do between requests.
-    fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
+    /// rmcp drops this future whenever a reply is ready, and asks again once it has sent it. So
+    /// each wait here comes before anything is taken from the input, or loses nothing.
+    async fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
+            let (unanswered, is_batched) =
+                (self.unanswered, self.batch.is_some() || self.next_batch.is_some());
+            let is_free =
+                |looking_up: &usize| unanswered <= if is_batched { 0 } else { *looking_up };
+            self.looking_up.wait_for(is_free).await.ok()?;
+            if let Some(batch) = self.next_batch.take() {
+                (self.waiting, self.batch) = (batch.into(), Some(Vec::new()));
+            }
             let value = match self.waiting.pop_front() {
                 Some(value) => Ok(value),
                 None => {
                     if let Some(batch) = self.batch.take().filter(|batch| !batch.is_empty()) {
                         self.reply(batch.into());
                     }
-                    framing::next_value(&mut io::stdin().lock())?
+                    match self.input.recv().await {
+                        None if unanswered > 0 => future::pending().await,
+                        value => value?,
+                    }
                 }
             };
             match value {
                 Ok(Value::Array(batch)) if self.batch.is_none() && !batch.is_empty() => {
-                    (self.waiting, self.batch) = (batch.into(), Some(Vec::new()));
+                    self.next_batch = Some(batch)
                 }
+                // rmcp would leave a cancelled request without the reply that is waited for here.
+                Ok(value) if value["method"] == "notifications/cancelled" => {}
                 value => match value.and_then(framing::message) {
                     Ok(None) => {}
                     Ok(message) => return message,
@@ -93,21 +137,17 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
-        self.is_answering &=
-            !matches!(message, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_));
+        let is_answer = matches!(message, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_));
+        self.unanswered = self.unanswered.saturating_sub(is_answer.into());
         self.reply(json!(message));
         future::ready(Ok(()))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        // rmcp drops this future when the reply is ready, and asks again once it has sent it.
-        if self.is_answering {
-            future::pending::<()>().await;
-        }
         // Lets the tasks of earlier notifications finish, so that a flood of them does not pile up.
         tokio::task::yield_now().await;
-        let message = self.next_message()?;
-        self.is_answering = matches!(message, JsonRpcMessage::Request(_));
+        let message = self.next_message().await?;
+        self.unanswered += usize::from(matches!(message, JsonRpcMessage::Request(_)));
         Some(message)
     }
 

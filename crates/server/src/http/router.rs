@@ -18,12 +18,12 @@ use super::{api, docs, guard, mcp};
 use crate::handler::Handler;
 use crate::tools::Tools;
 
-/// More questions than this wait their turn. The tools do not use these threads.
+/// More questions and lookups than this wait their turn. An append uses none of these threads.
 const QUESTION_THREADS: usize = 4;
 
 /// Serves until the process is stopped.
 pub fn serve_http(workspace: Workspace, listener: TcpListener) -> io::Result<()> {
-    // The tools run on this one thread, which keeps appends in order. Questions run on others, so
+    // The tools write on this one thread, which keeps appends in order. Questions run on others, so
     // that a slow one holds up no append.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
