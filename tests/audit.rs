@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::support::{Chat, Project, assert_has, column, old_chain, old_step, old_trace};
 
 /// Each finding of the latest session, as `severity kind path-or-step`.
-fn findings(project: &Project) -> Vec<String> {
+pub fn findings(project: &Project) -> Vec<String> {
     let findings = project.json(&["audit"])["findings"].take();
     let describe = |finding: &serde_json::Value| {
         let parts = [
@@ -76,6 +76,7 @@ fn an_unobserved_claim_is_a_warning_unless_a_command_may_explain_it() {
     let project = after(|chat| chat.declare("r", &["src/b.py"]));
     assert_eq!(findings(&project), ["warning unobserved_claim src/b.py"]);
     let project = after(|chat| {
+        chat.project.write(".cursor/tracer.json", r#"{"sweep": false}"#);
         chat.shell("git mv src/old.py src/b.py", true);
         chat.shell("npm install", true);
         chat.declare("r", &["src/b.py"]);
@@ -152,11 +153,18 @@ fn what_the_shell_may_explain_is_only_info() {
         (|chat| chat.shell("pytest && echo ok", false), "error failing_at_end"),
         (|chat| chat.shell("npm test && npm run lint", false), "info failing_at_end"),
         (|chat| chat.shell("git stash && pytest", false), "info failing_at_end"),
-        (|chat| chat.declare("r", &["src/Cargo.lock"]), "info unobserved_claim src/Cargo.lock"),
+        (
+            |chat| {
+                chat.project.write(".gitignore", "*.lock\n");
+                chat.declare("r", &["src/Cargo.lock"]);
+            },
+            "info unobserved_claim src/Cargo.lock",
+        ),
         (
             |chat| {
                 chat.write("debug.py", "a = 1\n");
                 chat.write(".cursor/plans/a.plan.md", "a\n");
+                std::fs::remove_file(chat.project.path("debug.py")).unwrap();
                 chat.shell("rm -f debug.py", true);
             },
             "info undeclared_change debug.py",
@@ -166,8 +174,9 @@ fn what_the_shell_may_explain_is_only_info() {
 }
 
 #[test]
-fn a_clean_audit_admits_what_the_shell_may_have_done() {
+fn without_sweeps_a_clean_audit_admits_what_the_shell_may_have_done() {
     let project = Project::new();
+    project.write(".cursor/tracer.json", r#"{"sweep": false}"#);
     let mut chat = Chat::new(&project);
     chat.start("Reword", &[]);
     chat.shell("git status", true);

@@ -237,6 +237,7 @@ fn shipped_or_aborted_sessions_do_not_explain_a_persons_branch() {
 #[test]
 fn a_claim_that_no_hook_saw_can_be_made_to_fail_the_check() {
     let project = Project::new();
+    project.write(".cursor/tracer.json", r#"{"sweep": false}"#);
     project.commit("base");
     project.git(&["switch", "-qc", "feature"]);
     let mut chat = Chat::new(&project);

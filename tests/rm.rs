@@ -9,7 +9,7 @@ fn deletes_a_session_with_its_records_and_no_others() {
     let project = Project::new();
     let mut chat = Chat::new(&project);
     chat.prompt("doomed prompt");
-    let doomed = chat.task("doomed", "doomed.py", "a = 1\n");
+    let doomed = chat.task("doomed", "gone.py", "a = 1\n");
     chat.stop(1, 1);
     chat.prompt("kept prompt");
     chat.task("kept", "kept.py", "b = 1\n");

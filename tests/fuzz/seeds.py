@@ -46,13 +46,18 @@ def strings(target: str) -> list[str]:
     return sorted({match[1] or (match[2] or "").replace('\\"', '"').replace("\\n", "\n") for match in found} - {""})
 
 
+def in_order(folder: Path) -> list[Path]:
+    """Images come before the records that name them."""
+    return sorted(folder.iterdir(), key=lambda file: file.name != "images")
+
+
 def seeds(target: str) -> list[bytes]:
     if target == "hook":
         lines = [json.dumps({"hook_event_name": event} | fields).encode() for event, fields in PAYLOADS]
         return [*lines, b"\n".join(lines[:8]), lines[0].decode().encode("utf-16")]
     if target == "pulled":
         return [
-            b"\0".join(f"{'/'.join(file.parts[-3:])}\n".encode() + file.read_bytes() for file in folder.iterdir())
+            b"\0".join(f"{'/'.join(file.parts[-3:])}\n".encode() + file.read_bytes() for file in in_order(folder))
             for folder in TOP.glob("tests/fixtures/*/shared/*/*")
         ]
     examples = [text.encode() for text in strings(target)]

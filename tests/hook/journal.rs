@@ -131,7 +131,8 @@ fn what_did_not_happen_is_not_recorded_as_done() {
     failed("Shell", json!({ "command": "pytest" }), ("is_interrupt", json!(true)));
     chat.used("Shell", json!({ "command": "npm start" }), json!({ "shell_id": 1, "pid": 2 }));
     chat.used("Shell", json!({ "command": "make" }), json!({ "exitCode": 1 }));
-    assert_eq!(column(&project.journal(), "ok"), ["null", "null", "false"]);
+    assert_eq!(column(&project.journal(), "kind"), ["shell", "shell", "gap", "shell"]);
+    assert_eq!(column(&project.journal(), "ok"), ["null", "null", "null", "false"]);
 }
 
 #[test]

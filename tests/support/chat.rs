@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use similar::{DiffTag, TextDiff};
 
-use super::{Project, Server};
+use super::{Project, Run, Server};
 
 pub struct Chat {
     pub project: Project,
@@ -81,17 +82,32 @@ impl Chat {
         self.event("stop", usage);
     }
 
+    /// Reports a command, and runs nothing.
     pub fn shell(&self, command: &str, ok: bool) {
+        self.ran(command, ok, Duration::from_micros(8500));
+    }
+
+    /// Runs a command, and reports it.
+    pub fn run(&self, command: &str) {
+        let began = Instant::now();
+        let run = Run::of(self.project.command("sh").args(["-c", command]), b"");
+        self.ran(command, run.code == 0, began.elapsed());
+    }
+
+    pub fn ran(&self, command: &str, ok: bool, duration: Duration) {
+        let duration = duration.as_secs_f64() * 1000.0;
         self.event(
             "afterShellExecution",
-            json!({ "command": command, "output": "OUTPUT-TEXT", "duration": 8.5 }),
+            json!({ "command": command, "output": "OUTPUT-TEXT", "duration": duration }),
         );
-        let input = json!({ "command": command });
+        let mut call = json!({ "tool_name": "Shell", "tool_input": { "command": command }, "tool_use_id": unique().to_string(), "duration": duration });
         if ok {
-            return self.used("Shell", input, json!({ "output": "OUTPUT-TEXT", "exitCode": 0 }));
+            call["tool_output"] =
+                json!({ "output": "OUTPUT-TEXT", "exitCode": 0 }).to_string().into();
+            return self.event("postToolUse", call);
         }
-        let id = unique().to_string();
-        self.event("postToolUseFailure", json!({ "tool_name": "Shell", "tool_input": input, "error_message": "OUTPUT-TEXT", "failure_type": "error", "tool_use_id": id }));
+        (call["error_message"], call["failure_type"]) = ("OUTPUT-TEXT".into(), "error".into());
+        self.event("postToolUseFailure", call);
     }
 
     pub fn read(&self, path: &str) {

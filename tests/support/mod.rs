@@ -1,8 +1,10 @@
 mod chat;
+mod claude;
 mod project;
 mod server;
 
 pub use chat::Chat;
+pub use claude::Claude;
 pub use project::{Project, Run, TRACER, files_below};
 pub use server::Server;
 

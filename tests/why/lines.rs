@@ -94,6 +94,7 @@ fn without_hunks_the_new_lines_are_found_by_comparison_and_said_to_be() {
 #[test]
 fn without_hunks_or_an_earlier_version_only_a_new_file_is_the_agents() {
     let project = Project::without_git();
+    project.write(".cursor/tracer.json", r#"{"sweep": false}"#);
     project.write("old.py", BASE);
     let mut chat = Chat { generic_only: true, ..Chat::new(&project) };
     chat.read("old.py");

@@ -1,46 +1,120 @@
-//! Fingerprints an edit: the lines of the whole file, and where the editor's hunks lie in it.
+//! Records an edit by one of the host's own tools: the image of the whole file, and its hunks.
 
 use std::borrow::Cow;
 
-use tracer_hosts::Write;
-use tracer_model::fingerprint::Image;
-use tracer_model::record::{Edit, Hunk};
-use tracer_model::{file_kinds, limits, stable_hash, text};
+use tracer_hosts::{Replacement, Write};
+use tracer_lineage::comparison::{self, FromGit};
+use tracer_model::fingerprint::{Image, Line};
+use tracer_model::record::{Action, Edit, Hunk, Style};
+use tracer_model::{RepoPath, file_kinds, limits, stable_hash, text};
 use tracer_store::checkout::Checkout;
 use tracer_store::disk;
 
-use crate::hunks;
+use crate::destination::{Destination, Identity};
+use crate::sweep::EditWatch;
 use crate::workspaces::Located;
+use crate::{garbled, hunks};
 
 /// From 256 KiB on, a host may report every edit as if it had created the file. The margin is for a
 /// file that was just above that size before the edit.
 const WHOLE_FILE_BYTES: usize = 240 * 1024;
 
-/// The record of an edit, and a hash of the file that it left.
-pub(crate) fn describe(write: &Write, file: &Located) -> (Edit, u64) {
-    let bytes = match &write.content {
-        Some(content) => Some(Cow::Borrowed(content.as_bytes())),
-        None => disk::read(&file.on_disk, &limits::SOURCE_FILE).ok().map(Cow::Owned),
-    };
-    let content = bytes.as_deref().filter(|bytes| bytes.len() <= limits::SOURCE_FILE.max);
-    let content = content.and_then(text::decode_source);
-    let mut edit = Edit { path: file.stored.clone(), created: write.created, ..Edit::default() };
-    let Some(content) = content else { return (edit, 0) };
-    let image = Image::of(&content);
-    let changes = write.replacements.as_deref();
-    let hunks = changes.and_then(|changes| hunks::locate(changes, &content, &image.0));
-    let is_all_new = |hunks: &Vec<Hunk>| {
-        let added: usize = hunks.iter().map(|hunk| hunk.added as usize).sum();
-        let has_text = image.0.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
-        added >= has_text && hunks.iter().all(|hunk| hunk.removed.is_empty())
-    };
-    let looks_created = hunks.as_ref().is_some_and(is_all_new);
-    let is_unsure = looks_created && content.len() > WHOLE_FILE_BYTES;
-    edit.created |= looks_created && !is_unsure;
-    if !file_kinds::holds_secrets(&file.stored) {
-        edit.hunks = hunks.filter(|_| !is_unsure);
-        edit.lines = Some(image);
-        edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());
+pub(crate) fn observe(
+    destination: &Destination,
+    write: &Write,
+    file: &Located,
+    renamed_from: Option<RepoPath>,
+    watch: Option<EditWatch>,
+) {
+    let bytes = new_bytes(write, file);
+    let content = bytes.as_deref().and_then(text::decode_source);
+    let image = content.as_deref().map(Image::of);
+    let mut edit =
+        Edit { path: file.stored.clone(), created: write.created, renamed_from, ..Edit::default() };
+    let mut is_reported = false;
+    if let (Some(bytes), Some(content), Some(image)) = (&bytes, &content, &image) {
+        let reported = reported_hunks(write, content, &image.0, &mut edit.created);
+        is_reported = reported.is_some();
+        if !file_kinds::holds_secrets(&file.stored) {
+            edit.hunks = reported;
+            if !is_reported && !edit.created {
+                let original = write.original.as_deref().map(|text| Image::of(text).0);
+                let before = original.or_else(|| watch.as_ref()?.before(bytes));
+                before.inspect(|before| compare(write, before, &image.0, &mut edit));
+            }
+            edit.lines = Some(image.clone().into());
+            edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());
+        }
     }
-    (edit, stable_hash(&[content.as_bytes()]))
+    // Hunks from a comparison count for nothing here. An edit's second event is compared with what
+    // its first has left, and must not replace it.
+    let detail = u8::from(edit.lines.is_some()) + u8::from(is_reported || edit.created);
+    let result = content.as_ref().map_or(0, |content| stable_hash(&[content.as_bytes()]));
+    let (identity, action) =
+        (Identity { result, detail, ..Identity::of("edit", &file.stored) }, Action::Edit(edit));
+    let has_changed_it = action.changes_a_file();
+    let is_written =
+        destination.record(identity, action).is_some_and(|appended| appended.is_written);
+    if let Some(watch) = watch.filter(|_| is_written) {
+        watch.finish(bytes.as_deref().map(|bytes| (bytes, image.as_ref())), has_changed_it);
+    }
+}
+
+/// The payload's text is the safer, since the file may have been edited again by now.
+fn new_bytes<'a>(write: &'a Write, file: &Located) -> Option<Cow<'a, [u8]>> {
+    let on_disk = || disk::read(&file.on_disk, &limits::SOURCE_FILE).ok().map(Cow::Owned);
+    let Some(sent) = write.content.as_ref().map(String::as_bytes) else { return on_disk() };
+    let ungarbled = (!sent.is_ascii())
+        .then(on_disk)
+        .flatten()
+        .filter(|bytes| garbled::may_be_same(sent, bytes));
+    ungarbled.or(Some(sent.into())).filter(|bytes| bytes.len() <= limits::SOURCE_FILE.max)
+}
+
+/// Also sets `created` if the hunks add the whole file.
+fn reported_hunks(
+    write: &Write,
+    content: &str,
+    lines: &[Line],
+    created: &mut bool,
+) -> Option<Vec<Hunk>> {
+    let changes = write.replacements.as_deref()?;
+    let mended = |text: &String| garbled::mended(text).unwrap_or_else(|| text.clone());
+    let mend = |change: &Replacement| Replacement {
+        old: mended(&change.old),
+        new: mended(&change.new),
+        line: change.line,
+    };
+    let is_garbled = || changes.iter().any(|change| garbled::mended(&change.new).is_some());
+    let hunks = hunks::locate(changes, content, lines).or_else(|| {
+        hunks::locate(
+            &Vec::from_iter(is_garbled().then_some(changes)?.iter().map(mend)),
+            content,
+            lines,
+        )
+    })?;
+    let added: usize = hunks.iter().map(|hunk| hunk.added as usize).sum();
+    let with_text = lines.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
+    let is_all_new = added >= with_text && hunks.iter().all(|hunk| hunk.removed.is_empty());
+    if is_all_new && content.len() > WHOLE_FILE_BYTES {
+        return None;
+    }
+    *created |= is_all_new;
+    Some(hunks)
+}
+
+/// Finds the hunks that the host did not report, or that a formatter has made unrecognisable.
+fn compare(write: &Write, before: &[Line], after: &[Line], edit: &mut Edit) {
+    let reported =
+        write.replacements.iter().flatten().filter(|change| change.new.len() <= WHOLE_FILE_BYTES);
+    let reported = Vec::from_iter(reported.map(|change| Image::of(&change.new).0));
+    let hunks = comparison::narrowed(
+        comparison::hunks(before, after, &FromGit::default()),
+        after,
+        &reported,
+    );
+    edit.inferred = write.original.is_none();
+    edit.style =
+        if reported.is_empty() || hunks.is_empty() { Style::Written } else { Style::Mixed };
+    edit.hunks = Some(hunks);
 }

@@ -1,13 +1,12 @@
 //! What is kept of free text: a bounded, redacted start, without the source code that it quotes.
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use tracer_shell::CommandLine;
-use tracer_store::{Redactor, Settings};
+use tracer_store::Redactor;
 
 pub(crate) const NAME_CHARS: usize = 200;
 pub(crate) const PROMPT_CHARS: usize = 2000;
 pub(crate) const THOUGHT_CHARS: usize = 600;
-const COMMAND_CHARS: usize = 2000;
+pub(crate) const COMMAND_CHARS: usize = 2000;
 /// Only a start is kept, so no more than this is looked at.
 const PROSE_BYTES: usize = 256 * 1024;
 
@@ -34,11 +33,6 @@ fn as_markdown(text: &str) -> (String, String) {
         lines.map(|line| Some(line.trim_start()).filter(is_fence).unwrap_or(line)).collect();
     let markdown = text.replace('<', "_");
     (text, markdown)
-}
-
-/// A command line without the text that it writes to files.
-pub(crate) fn command(text: &str, settings: &Settings, redactor: &Redactor) -> String {
-    redactor.excerpt(&CommandLine::parse(text).for_storage(&settings.test_commands), COMMAND_CHARS)
 }
 
 #[cfg(test)]

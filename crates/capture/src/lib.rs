@@ -1,18 +1,23 @@
 //! Turns what hooks observe into journal records and lines of the MCP audit log.
 //!
-//! This runs after every action of the agent, which waits for it. So it starts no runtime and no
-//! child process, and nothing it does grows with the store.
+//! This runs after every action of the agent, which waits for it. So it starts no runtime, and
+//! nothing it does grows with the store. Only a sweep runs git.
 
 mod audit_log;
+mod calls;
 mod capture;
 mod destination;
 mod edit;
 mod excerpts;
+mod garbled;
 mod hunks;
 mod input;
 mod marker;
 mod observe;
+mod sweep;
+mod tally;
 mod turn_end;
 mod workspaces;
 
 pub use capture::{capture, count_dropped};
+pub use sweep::forget_baseline;

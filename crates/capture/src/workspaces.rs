@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use tracer_hosts::Source;
 use tracer_model::{RepoPath, limits, paths};
+use tracer_store::checkout::Checkout;
 use tracer_store::{Search, Workspace};
+
+use crate::garbled;
 
 pub(crate) struct Workspaces {
     primary: Workspace,
@@ -54,6 +57,13 @@ impl Workspaces {
 
     /// `None` for a file outside every root, and for tracer's own.
     pub(crate) fn locate(&self, spelling: &str) -> Option<Located<'_>> {
+        let is_there = |file: &Located| file.on_disk.exists();
+        let given = self.locate_as_spelt(spelling);
+        let mended = garbled::mended(spelling).filter(|_| !given.as_ref().is_some_and(is_there));
+        mended.and_then(|mended| self.locate_as_spelt(&mended)).filter(is_there).or(given)
+    }
+
+    fn locate_as_spelt(&self, spelling: &str) -> Option<Located<'_>> {
         let given = Some(paths::tidy(spelling)).filter(|path| path.len() <= limits::PATH.max)?;
         let given =
             self.aliases.iter().find_map(|alias| paths::below(alias, &given)).unwrap_or(&given);
@@ -65,6 +75,25 @@ impl Workspaces {
         let on_disk = workspace.root().join(given);
         (!stored.is_tracers_own()).then_some(Located { workspace, stored, on_disk })
     }
+}
+
+impl Located<'_> {
+    pub(crate) fn work_tree(&self) -> PathBuf {
+        let is_below_root = self.on_disk == self.workspace.root().join(&self.stored);
+        work_tree_around(self.workspace, self.on_disk.parent().filter(|_| !is_below_root))
+    }
+}
+
+/// The workspace's root, unless `folder` lies in another worktree of its repository.
+pub(crate) fn work_tree_around(workspace: &Workspace, folder: Option<&Path>) -> PathBuf {
+    let linked = folder.and_then(Checkout::containing).filter(Checkout::is_linked_worktree);
+    let other = linked.and_then(|checkout| Workspace::at(&checkout.top));
+    other
+        .as_ref()
+        .filter(|other| other.store().home() == workspace.store().home())
+        .unwrap_or(workspace)
+        .root()
+        .into()
 }
 
 fn is_set_up(workspace: &Workspace) -> bool {

@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (archive, _, timeline) = args.session.load(workspace)?;
-    let audit = Audit::new(&timeline, &archive.settings);
+    let audit = Audit::new(&timeline, &archive);
     let shown = ui::present(args.json, &audit, |page| tracer_render::audit::write(page, &audit));
     failure::checked(shown, args.check && audit.fails_check())
 }

@@ -86,5 +86,6 @@ fn write_record(archive: &Archive, args: &Args) -> Result<()> {
         let (path, contributions) = file?;
         record.add(&path, &contributions)?;
     }
+    crate::ui::warn_unreadable(&archive.unreadable_images());
     Ok(record.finish()?)
 }

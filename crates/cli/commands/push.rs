@@ -89,7 +89,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let mut bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
     bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
     let pushed = ui::with_progress("Preparing", |progress| {
-        tracer_share::push(&remote, &bundles, args.dry_run, progress)
+        tracer_share::push(&remote, workspace.store(), &bundles, args.dry_run, progress)
     })?;
     ui::warn_skipped(&pushed.skipped);
     if pushed.sent.is_empty() && !pushed.skipped.is_empty() && !args.sessions.is_empty() {
@@ -99,6 +99,12 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let named =
         sent.map(|bundle| Named { session_id: bundle.id.clone(), task: bundle.task.clone() });
     present(&remote, &pushed, &Vec::from_iter(named), args)?;
+    if pushed.has_too_large {
+        return Err(failure(
+            "a session is too large to be shared",
+            "see the warnings above; the others were sent",
+        ));
+    }
     let (verb, prompts) = (
         if args.dry_run { "Would push" } else { "Pushed" },
         if args.with_prompts { "with" } else { "without" },

@@ -52,7 +52,7 @@ enum Format {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (archive, target, timeline) = args.session.load(workspace)?;
-    let audit = || Audit::new(&timeline, &archive.settings);
+    let audit = || Audit::new(&timeline, &archive);
     match args.format {
         _ if args.json => Ok(ui::json(&json::SessionView::whole(&timeline, audit()))?),
         Format::Mermaid => diagram(workspace, &timeline, args.max_nodes),

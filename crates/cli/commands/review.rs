@@ -55,6 +55,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let archive = records::open(workspace, Freshness::Quick)?;
     let with_diff = args.diff || args.format == Format::Html;
     let review = review::review(&archive, args.range.as_deref(), with_diff)?;
+    ui::warn_unreadable(&archive.unreadable_images());
     let shown = match args.format {
         _ if args.json => ui::json(&review),
         Format::Terminal => ui::show(|page| terminal::write(page, &review)),

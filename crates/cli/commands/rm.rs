@@ -92,7 +92,8 @@ fn confirm(what: &str, yes: bool) -> Result<()> {
 fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
     let store = workspace.store();
     // Records first: after an interruption the session is still listed, and can be deleted again.
-    removal.records.iter().try_for_each(|(file, ids)| journal::remove_records(store, file, ids))?;
+    journal::remove_records(store, &removal.records)?;
+    tracer_capture::forget_baseline(store, &removal.changed)?;
     removal.folders.iter().try_for_each(|folder| store.remove_session(folder))?;
     let ids = removal.sessions.iter().filter_map(|session| session.session_id.parse().ok());
     ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;

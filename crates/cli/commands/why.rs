@@ -40,7 +40,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         revision: args.rev.clone(),
         without_commits: false,
     };
-    let explanation = why::explain(&records::open(workspace, Freshness::Quick)?, &question)?;
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let explanation = why::explain(&archive, &question)?;
+    ui::warn_unreadable(&archive.unreadable_images());
     warn_if_git_failed([&explanation.git]);
     let write = if question.lines.is_some() {
         tracer_render::why::lines
@@ -60,6 +62,7 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     let (input, folder) = (text::decode(&bytes), values::working_folder(workspace));
     let archive = records::open(workspace, Freshness::Quick)?;
     let stack = why::explain_stack(&archive, &input, args.rev.as_deref(), &folder)?;
+    ui::warn_unreadable(&archive.unreadable_images());
     warn_if_git_failed(stack.frames.iter().map(|frame| &frame.git));
     Ok(ui::present(args.json, &stack, |page| {
         tracer_render::why::stack(page, &stack, args.verbose)

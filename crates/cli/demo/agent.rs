@@ -69,6 +69,16 @@ impl<'a> Agent<'a> {
         self.report(|it| it.write(&on_disk.to_string_lossy(), file.after, &hunks))
     }
 
+    /// Really runs a line that refactors one file. Where there is no `sh` or no `sed`, as on Windows,
+    /// the file is written with the edit tool.
+    pub fn shell_line(&mut self, line: &str, path: &str) -> Result<()> {
+        let began = Instant::now();
+        match Command::new("sh").args(["-c", line]).current_dir(self.folder).output() {
+            Ok(run) if run.status.success() => self.report(|it| it.shell(line, 0, began.elapsed())),
+            _ => self.refactor(path),
+        }
+    }
+
     /// Really runs a command, and tells whether it succeeded.
     pub fn shell(&mut self, words: &[&str]) -> Result<bool> {
         let began = Instant::now();

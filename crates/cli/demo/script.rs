@@ -44,7 +44,11 @@ pub fn perform(agent: &mut Agent, python: Option<&str>) -> Result<()> {
     agent.report(|it| {
         it.thought("The token service may be slower. I will raise the timeout while I am here.")
     })?;
-    agent.refactor("settings.py")?;
+    // The copy is deleted again, since only `-i.bak` means the same to GNU's sed and to BSD's.
+    agent.shell_line(
+        "sed -i.bak 's/SECONDS = 10/SECONDS = 60/' settings.py && rm settings.py.bak",
+        "settings.py",
+    )?;
 
     let reason = "A 401 for a bearer token must carry WWW-Authenticate (RFC 6750). Move the tests to the new header.";
     step(

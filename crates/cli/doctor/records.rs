@@ -1,6 +1,8 @@
 //! tracer's own side: its settings, its store, and what the hooks have brought.
 
-use tracer_insight::{Archive, Freshness};
+use std::time::Duration;
+
+use tracer_insight::{Archive, Freshness, Gap, survey};
 use tracer_model::Timestamp;
 use tracer_model::text::count;
 use tracer_store::{Settings, Stamp, Store, Workspace, journal, recording_disabled};
@@ -9,6 +11,9 @@ use super::check::Check;
 use crate::log;
 
 const UNREADABLE_NAMED: usize = 5;
+const GAPS_NAMED: usize = 5;
+/// Older gaps have probably been dealt with. Their sessions' audits still show them.
+const GAPS_WITHIN: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub fn checks(workspace: &Workspace) -> Vec<Check> {
     let store = workspace.store();
@@ -20,7 +25,7 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
             "unset it",
         ));
     }
-    let mistakes = workspace.settings().mistakes;
+    let Settings { mistakes, sweep, .. } = workspace.settings();
     checks.extend(
         mistakes.iter().map(|mistake| {
             Check::failed("settings", mistake, format!("correct {}", Settings::FILE))
@@ -40,14 +45,19 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
             error.hint().unwrap_or("make that folder writable"),
         ),
     });
-    let unreadable = Archive::open(workspace, Freshness::Full).and_then(|it| it.unreadable());
-    let unreadable = unreadable.unwrap_or_else(|error| {
+    let found = Archive::open(workspace, Freshness::Full).and_then(|archive| {
+        Ok((
+            archive.unreadable()?,
+            survey::gaps_since(&archive, Timestamp::now().before(GAPS_WITHIN))?,
+        ))
+    });
+    let (unreadable, gaps) = found.unwrap_or_else(|error| {
         checks.push(Check::failed(
             "store",
             error.to_string(),
             error.hint().unwrap_or("repair that"),
         ));
-        Vec::new()
+        Default::default()
     });
     let named = unreadable.iter().take(UNREADABLE_NAMED);
     checks.extend(named.map(|file| {
@@ -59,6 +69,14 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
     }));
     checks.push(last_event(store));
     checks.extend(dropped(store));
+    checks.extend((!sweep).then(|| {
+        let fix = format!("remove \"sweep\": false from {}, if that is not meant", Settings::FILE);
+        Check::warning("sweep", "sweeps are off, so what commands change is not seen", fix)
+    }));
+    checks.extend(gaps.iter().take(GAPS_NAMED).map(|Gap { at, message }| {
+        let fix = "`tracer review` shows the changes that have no record; docs/sweep.md has the cure for each gap";
+        Check::warning("sweep", format!("a gap {}. Not seen: {message}", when(*at)), fix)
+    }));
     let log = log::hook_file().filter(|file| file.exists() || log::is_asked_for());
     checks.extend(log.map(|file| Check::ok("log", format!("the hook logs to {}", file.display()))));
     checks

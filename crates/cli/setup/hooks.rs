@@ -18,7 +18,7 @@ pub fn add(config: &Config, host: &dyn Host, program: &Program) -> Result<()> {
         config.top()?.insert(0, "version", config::input(&json!(version)));
     }
     let (section, command) = (config.section(SECTION)?, HookCommand::text(program, None)?);
-    for HookEvent { name: event, matcher } in host.setup().events {
+    for HookEvent { name: event, matcher, .. } in host.setup().events {
         let list = section
             .array_value_or_create(event)
             .ok_or_else(|| anyhow!("its \"{event}\" is not a list"))?;
@@ -87,11 +87,13 @@ fn own_entries(list: &CstArray) -> Vec<(CstObject, HookCommand)> {
 /// The commands of tracer's entries, each once, and the events that lack one.
 pub fn registered(config: &Config, host: &dyn Host) -> (Vec<HookCommand>, Vec<&'static str>) {
     let (mut commands, mut missing) = (Vec::new(), Vec::new());
-    for HookEvent { name: event, matcher } in host.setup().events {
+    for HookEvent { name: event, matcher, is_needed } in host.setup().events {
         let list = config.existing_section(SECTION).and_then(|section| section.array_value(event));
         let own = list.map(|list| own_entries(&list)).unwrap_or_default();
-        missing
-            .extend((!own.iter().any(|(entry, _)| hears_all(entry, *matcher))).then_some(*event));
+        missing.extend(
+            (*is_needed && !own.iter().any(|(entry, _)| hears_all(entry, *matcher)))
+                .then_some(*event),
+        );
         commands.extend(own.into_iter().map(|(_, command)| command));
     }
     commands.sort();

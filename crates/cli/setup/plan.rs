@@ -172,7 +172,9 @@ impl<'a> Plan<'a> {
 
     fn remove_empty_folders(&self) {
         let store = self.workspace.store();
-        let is_scaffolding = |name: &std::ffi::OsStr| name == ".gitignore" || name == "cache";
+        let is_scaffolding = |name: &std::ffi::OsStr| {
+            [".gitignore", "cache", "baseline"].iter().any(|it| name == *it)
+        };
         let holds_nothing = fs::read_dir(store.folder()).is_ok_and(|mut entries| {
             entries.all(|entry| entry.is_ok_and(|entry| is_scaffolding(&entry.file_name())))
         });

@@ -8,6 +8,8 @@ pub enum Error {
     Missing(io::Error),
     #[error("git {command} failed: {message}")]
     Failed { command: String, message: String },
+    #[error("git {0} took too long")]
+    TooSlow(String),
     #[error("this folder is in no git repository")]
     NoRepository,
     #[error("git knows no commit called {0:?}")]

@@ -12,6 +12,7 @@ mod output;
 mod remote;
 mod run;
 mod scratch;
+mod work_tree;
 
 pub use blame::{Blame, Commit};
 pub use commit::TreeEdit;

@@ -12,6 +12,11 @@ pub struct Objects {
     process: Option<(Child, BufReader<ChildStdout>)>,
 }
 
+struct Object {
+    id: String,
+    bytes: Vec<u8>,
+}
+
 impl Git {
     pub fn objects(&self) -> Objects {
         Objects { git: self.clone(), process: None }
@@ -33,6 +38,16 @@ impl Objects {
         Ok(self.object(commit, "", "commit", u64::MAX)?.is_some())
     }
 
+    /// The id of the commit that a branch, a tag or the like names. `None` also for a name of a
+    /// kind that could make git give up, such as `@{upstream}`.
+    pub fn resolve(&mut self, name: &str) -> Result<Option<String>> {
+        let is_plain = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|letter| letter.is_alphanumeric() || "/._-~^".contains(letter));
+        let found =
+            is_plain.then(|| self.request(&format!("{name}^{{commit}}\n"), "commit", u64::MAX));
+        Ok(found.transpose()?.flatten().map(|object| object.id))
+    }
+
     fn object(
         &mut self,
         commit: &str,
@@ -44,9 +59,12 @@ impl Objects {
         if suffix.contains(['\n', '\r']) || !is_object_id(commit) {
             return Ok(None);
         }
+        Ok(self.request(&format!("{commit}{suffix}\n"), kind, max_size)?.map(|object| object.bytes))
+    }
+
+    fn request(&mut self, request: &str, kind: &str, max_size: u64) -> Result<Option<Object>> {
         let (mut child, mut output) = self.process.take().map_or_else(|| self.start(), Ok)?;
-        let request = format!("{commit}{suffix}\n");
-        match exchange(&mut child, &mut output, &request, kind, max_size) {
+        match exchange(&mut child, &mut output, request, kind, max_size) {
             Ok(object) => {
                 self.process = Some((child, output));
                 Ok(object)
@@ -79,7 +97,7 @@ fn exchange(
     request: &str,
     kind: &str,
     max_size: u64,
-) -> io::Result<Option<Vec<u8>>> {
+) -> io::Result<Option<Object>> {
     child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write_all(request.as_bytes())?;
     let mut header = String::new();
     if output.read_line(&mut header)? == 0 {
@@ -91,7 +109,8 @@ fn exchange(
     if is_wanted { io::copy(&mut body, &mut bytes) } else { io::copy(&mut body, &mut io::sink()) }?;
     // A line break follows, which also shows that the object came whole.
     output.read_exact(&mut [0])?;
-    Ok(is_wanted.then_some(bytes))
+    let id = header.split(' ').next().unwrap_or_default().into();
+    Ok(is_wanted.then_some(Object { id, bytes }))
 }
 
 impl Drop for Objects {

@@ -3,10 +3,11 @@
 
 use std::fmt::Debug;
 use std::ops::Deref;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::{Number, Value};
 use tracer_model::{json, stable_hash};
 
 #[derive(Debug)]
@@ -72,4 +73,8 @@ pub(crate) fn object<T: DeserializeOwned + Default>(value: Value) -> T {
 
 pub(crate) fn digest(fields: impl Debug) -> u64 {
     stable_hash(&[format!("{fields:?}").as_bytes()])
+}
+
+pub(crate) fn milliseconds(number: &Option<Number>) -> Option<Duration> {
+    Duration::try_from_secs_f64(number.as_ref()?.as_f64()? / 1000.0).ok()
 }

@@ -56,7 +56,7 @@ pub struct Setup {
     pub hooks_file: &'static str,
     /// The `version` that the hooks file must state, if any.
     pub hooks_version: Option<u32>,
-    /// None may be an event at which a hook can block the agent.
+    /// None may be an event at which a missing or broken hook blocks the agent.
     pub events: &'static [HookEvent],
     /// `None` where the server's own instructions reach the agent.
     pub rule: Option<Rule>,
@@ -67,11 +67,13 @@ pub struct Setup {
 pub struct HookEvent {
     pub name: &'static str,
     pub matcher: Option<&'static str>,
+    /// False for one that an earlier release did not register, and that tracer can do without.
+    pub is_needed: bool,
 }
 
 impl HookEvent {
     pub(crate) const fn new(name: &'static str, matcher: Option<&'static str>) -> Self {
-        Self { name, matcher }
+        Self { name, matcher, is_needed: true }
     }
 }
 

@@ -9,13 +9,14 @@ mod field;
 mod host;
 mod mcp_call;
 mod observation;
+mod patch;
 mod registry;
 mod string_edits;
 
 pub use cursor::simulation;
 pub use host::{Fault, HookEvent, Host, Rule, Setup, TranscriptUsage};
 pub use mcp_call::McpCall;
-pub use observation::{Event, Replacement, Source, TurnEnd, Write};
+pub use observation::{Event, Replacement, Shell, Source, TurnEnd, Write};
 pub use registry::{
     DEFAULT, HOSTS, Observation, Unrecognised, is_hosts_own, observe, project_folders,
 };

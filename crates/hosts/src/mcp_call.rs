@@ -1,5 +1,7 @@
 //! A finished MCP call.
 
+use std::time::Duration;
+
 use serde_json::{Number, Value};
 use tracer_model::json;
 
@@ -17,6 +19,10 @@ pub struct McpCall {
 }
 
 impl McpCall {
+    pub fn duration(&self) -> Option<Duration> {
+        crate::field::milliseconds(&self.duration_ms)
+    }
+
     /// Hosts send the arguments and the result as JSON, or as strings that hold it.
     pub(crate) fn new(tool: &str, arguments: Value, result: Value, failed: bool) -> Self {
         let (result, result_text) = match result {

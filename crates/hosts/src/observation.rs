@@ -1,5 +1,7 @@
 //! What a payload says, whichever host sent it. Text here is still raw: unredacted and unbounded.
 
+use std::time::Duration;
+
 use tracer_model::Report;
 use tracer_model::record::Tokens;
 
@@ -25,15 +27,36 @@ pub struct Source {
 #[derive(Debug, PartialEq)]
 pub enum Event {
     Prompt(String),
-    Thought { text: String, model: Option<String> },
+    Thought {
+        text: String,
+        model: Option<String>,
+    },
     Read(String),
     Write(Write),
     Delete(String),
-    Shell { command: String, ok: Option<bool> },
+    /// A command, or else an MCP call, is about to run.
+    BeforeCall {
+        command: Option<String>,
+    },
+    Shell(Shell),
     Mcp(McpCall),
-    Subagent { agent_type: Option<String>, task: Option<String>, status: Option<String> },
+    Subagent {
+        agent_type: Option<String>,
+        task: Option<String>,
+        status: Option<String>,
+    },
     Compaction(Option<String>),
     TurnEnd(TurnEnd),
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Shell {
+    pub command: String,
+    /// `None` if the host does not say how it ended.
+    pub ok: Option<bool>,
+    pub duration: Option<Duration>,
+    /// It is still running.
+    pub in_background: bool,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -44,6 +67,9 @@ pub struct Write {
     pub replacements: Option<Vec<Replacement>>,
     /// The host says outright that the file is new.
     pub created: bool,
+    /// The file before the edit, where the payload has it.
+    pub original: Option<String>,
+    pub moved_from: Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq)]

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tracer_model::record::CallKind;
 use tracer_model::{RepoPath, SessionId, StepIndex, Timestamp};
 
 use crate::database::text;
@@ -22,6 +23,10 @@ pub struct Change {
     pub has_lines: bool,
     /// The conversation had read the file before.
     pub was_read: bool,
+    pub is_formatting: bool,
+    pub is_deletion: bool,
+    /// For a change that a sweep found: the command, or the tool's name.
+    pub call: Option<(CallKind, String)>,
 }
 
 fn step(index: u32) -> StepIndex {
@@ -40,7 +45,9 @@ impl Index {
     }
 
     fn changes(&self, path: &RepoPath, has_lines: bool) -> Result<Vec<Change>> {
-        let sql = "SELECT session, step, at, source, offset, was_read FROM changes WHERE path = ? AND has_lines = ?";
+        let sql =
+            "SELECT session, step, at, source, offset, was_read, is_formatting, by_shell, command, is_deletion
+                   FROM changes WHERE path = ? AND has_lines = ?";
         self.rows(sql, (path.as_str(), has_lines), |row| {
             Ok(Change {
                 session: text(row, 0)?,
@@ -50,13 +57,19 @@ impl Index {
                 offset: row.get::<_, i64>(4)?.cast_unsigned(),
                 has_lines,
                 was_read: row.get(5)?,
+                is_formatting: row.get(6)?,
+                is_deletion: row.get(9)?,
+                call: row
+                    .get::<_, Option<bool>>(7)?
+                    .map(|by_shell| if by_shell { CallKind::Shell } else { CallKind::Mcp })
+                    .zip(row.get(8)?),
             })
         })
     }
 
     /// Whether a hook saw which lines of the file the session changed.
     pub fn has_lines_of(&self, id: &SessionId, path: &RepoPath) -> Result<bool> {
-        let sql = "SELECT path FROM changes WHERE session = ? AND path = ? AND has_lines LIMIT 1";
+        let sql = "SELECT path FROM changes WHERE session = ? AND path = ? AND has_lines AND NOT is_formatting LIMIT 1";
         Ok(!self.texts::<String>(sql, [id.as_str(), path.as_str()])?.is_empty())
     }
 
@@ -68,6 +81,17 @@ impl Index {
 
     pub fn sessions_with_changes_in(&self, journal: &Source) -> Result<Vec<SessionId>> {
         self.texts("SELECT DISTINCT session FROM changes WHERE source = ?", [journal.as_str()])
+    }
+
+    /// The gaps since then, the oldest first. With `outside_sessions`, only those in no traced session.
+    pub fn gaps_since(
+        &self,
+        since: Timestamp,
+        outside_sessions: bool,
+    ) -> Result<Vec<(Timestamp, String)>> {
+        let sql =
+            "SELECT at, message FROM gaps WHERE at >= ? AND (session IS NULL OR NOT ?) ORDER BY at";
+        self.rows(sql, (since.0, outside_sessions), |row| Ok((Timestamp(row.get(0)?), row.get(1)?)))
     }
 
     pub fn changed_paths(&self) -> Result<Vec<RepoPath>> {

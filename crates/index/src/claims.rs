@@ -24,10 +24,11 @@ impl Index {
         self.texts(sql, (path.as_str(), filter.aborted, since, bound(filter.limit)))
     }
 
-    /// The same, but only those in which no hook saw which lines of it changed.
+    /// The same, but only those in which no hook saw which lines of it changed, or saw it deleted.
     pub fn claimants_without_lines(&self, path: &RepoPath, limit: usize) -> Result<Vec<SessionId>> {
         let sql = "SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source WHERE m.path = ?1 AND m.changed
-                   AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.session = s.id AND c.path = ?1 AND c.has_lines)
+                   AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.session = s.id AND c.path = ?1
+                                   AND (c.has_lines AND NOT c.is_formatting OR c.is_deletion))
                    GROUP BY s.id ORDER BY max(s.started) DESC LIMIT ?2";
         self.texts(sql, (path.as_str(), bound(Some(limit))))
     }
@@ -47,10 +48,11 @@ impl Index {
         self.texts(sql, (path.as_str(), at.0))
     }
 
-    /// The claimed paths at or below `path`.
-    pub fn claimed_within(&self, path: &RepoPath, limit: usize) -> Result<Vec<RepoPath>> {
-        let sql = "SELECT DISTINCT path FROM mentions
-                   WHERE changed AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0') LIMIT ?2";
+    /// The paths at or below `path` that a step lists as changed, or was seen to change.
+    pub fn changed_within(&self, path: &RepoPath, limit: usize) -> Result<Vec<RepoPath>> {
+        let sql = "SELECT path FROM mentions WHERE changed AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
+                   UNION SELECT path FROM changes WHERE step IS NOT NULL AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
+                   LIMIT ?2";
         self.texts(sql, (path.as_str(), bound(Some(limit))))
     }
 }

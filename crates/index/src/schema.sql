@@ -34,13 +34,21 @@ CREATE TABLE subagent_journals (source TEXT PRIMARY KEY, until INTEGER NOT NULL)
 CREATE INDEX subagent_journals_by_time ON subagent_journals (until);
 
 -- Each edit and deletion, as the join placed it. `offset` is where its line starts in the journal.
+-- `by_shell` and `command` are null unless a sweep found it.
 CREATE TABLE changes (
   path TEXT NOT NULL, at INTEGER NOT NULL, source TEXT NOT NULL, offset INTEGER NOT NULL,
   session TEXT NOT NULL, step INTEGER, by_subagent INTEGER NOT NULL, has_lines INTEGER NOT NULL,
-  was_read INTEGER NOT NULL, PRIMARY KEY (path, at, source, offset)
+  was_read INTEGER NOT NULL, is_formatting INTEGER NOT NULL, by_shell INTEGER, command TEXT,
+  is_deletion INTEGER NOT NULL,
+  PRIMARY KEY (path, at, source, offset)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_source ON changes (source);
 CREATE INDEX changes_by_session ON changes (session, path);
+
+-- What the sweeps could not see.
+CREATE TABLE gaps (source TEXT NOT NULL, at INTEGER NOT NULL, session TEXT, message TEXT NOT NULL);
+CREATE INDEX gaps_by_source ON gaps (source);
+CREATE INDEX gaps_by_time ON gaps (at);
 
 -- A few line hashes of each edited file, by which it is found again under a new name.
 CREATE TABLE sketches (hash INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (hash, path)) WITHOUT ROWID;

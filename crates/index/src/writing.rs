@@ -1,6 +1,7 @@
 //! Adds and removes rows. Only the `fill` function that `Index::open` is given may call these.
 
 use rusqlite::params;
+use tracer_model::record::CallKind;
 use tracer_model::trace::Header;
 use tracer_model::{RepoPath, SessionId, Timestamp};
 
@@ -11,8 +12,8 @@ use crate::passage::Passage;
 use crate::source::Source;
 use crate::summary::Summary;
 
-const TABLES: [&str; 6] =
-    ["sessions", "mentions", "links", "subagent_journals", "changes", "passages"];
+const TABLES: [&str; 7] =
+    ["sessions", "mentions", "links", "subagent_journals", "changes", "gaps", "passages"];
 
 /// A journal has markers of a session.
 pub struct Link {
@@ -85,7 +86,7 @@ impl Index {
 
     pub fn add_change(&self, path: &RepoPath, change: &Change, by_subagent: bool) -> Result<()> {
         self.execute(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 path.as_str(),
                 change.at.0,
@@ -96,7 +97,24 @@ impl Index {
                 by_subagent,
                 change.has_lines,
                 change.was_read,
+                change.is_formatting,
+                change.call.as_ref().map(|(kind, _)| *kind == CallKind::Shell),
+                change.call.as_ref().map(|(_, command)| command),
+                change.is_deletion,
             ],
+        )
+    }
+
+    pub fn add_gap(
+        &self,
+        journal: &Source,
+        at: Timestamp,
+        id: Option<&SessionId>,
+        message: &str,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO gaps VALUES (?, ?, ?, ?)",
+            (journal.as_str(), at.0, id.map(SessionId::as_str), message),
         )
     }
 

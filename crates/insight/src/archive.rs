@@ -1,22 +1,29 @@
 //! A workspace's records, opened for questions.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use tracer_index::{Freshness, Index, Source};
-use tracer_model::SessionId;
+use tracer_model::{RepoPath, SessionId};
+use tracer_store::images::Images;
+use tracer_store::sight::Sight;
 use tracer_store::{Settings, Workspace};
 
 use crate::error::Result;
-use crate::indexing;
 use crate::reader::{JoinedJournal, Reader};
 use crate::session::{Session, Unreadable};
+use crate::{indexing, loading, untraced};
 
 pub struct Archive {
     pub workspace: Workspace,
     pub settings: Settings,
     pub(crate) index: Index,
     pub(crate) reader: Reader,
+    /// The paths of which an image could not be read.
+    pub(crate) lost_images: RefCell<BTreeSet<RepoPath>>,
+    sight: RefCell<Option<Sight>>,
 }
 
 impl Archive {
@@ -27,6 +34,8 @@ impl Archive {
             workspace: workspace.clone(),
             settings: workspace.settings(),
             reader: Reader::default(),
+            lost_images: RefCell::default(),
+            sight: RefCell::default(),
         })
     }
 
@@ -37,6 +46,29 @@ impl Archive {
             error,
         };
         Ok(self.index.problems()?.into_iter().map(named).collect())
+    }
+
+    /// Damage among the images shows only when a question needs them, so this is asked afterwards.
+    pub fn unreadable_images(&self) -> Vec<Unreadable> {
+        let named = |path: &RepoPath| Unreadable {
+            file: self.workspace.shown_path(&Images::new(self.workspace.store()).file(path)),
+            error: format!("some edits of {path} have lost their fingerprints, and are left out"),
+        };
+        self.lost_images.borrow().iter().map(named).collect()
+    }
+
+    /// Whether a sweep would see this file change.
+    pub(crate) fn is_in_sight(&self, path: &RepoPath) -> bool {
+        self.sight.borrow_mut().get_or_insert_with(|| Sight::of(self.workspace.root())).covers(path)
+    }
+
+    /// A conversation's work outside any trace. `None` if that changed no file.
+    pub(crate) fn untraced(&self, source: &Source, read: &JoinedJournal) -> Option<Rc<Session>> {
+        let session =
+            || untraced::session(&read.conversation, &self.file(source), &self.settings.prices);
+        read.untraced
+            .get_or_init(|| Some(loading::with_marks(session()?, &self.workspace).into()))
+            .clone()
     }
 
     pub(crate) fn file(&self, source: &Source) -> PathBuf {
@@ -53,7 +85,7 @@ impl Archive {
         ids.iter().filter_map(|id| self.session(id).transpose()).collect()
     }
 
-    pub(crate) fn journal(&self, source: &Source) -> Result<JoinedJournal> {
+    pub(crate) fn journal(&self, source: &Source) -> Result<Rc<JoinedJournal>> {
         Ok(self.reader.journal(&self.index, source)?)
     }
 }

@@ -8,6 +8,7 @@ use tracer_lineage::likeness::{self, STORED_SKETCH};
 use tracer_model::record::Action;
 use tracer_model::trace::{Header, Step, Touch};
 use tracer_model::{Prices, RepoPath, SessionId, Timestamp};
+use tracer_store::images::Images;
 use tracer_store::journal;
 
 use crate::join::Conversation;
@@ -105,7 +106,7 @@ impl Filling<'_> {
     fn read_afresh(&mut self, source: &Source) -> Result<Option<JoinedJournal>> {
         self.touched.extend(self.index.sessions_with_changes_in(source)?);
         self.index.clear(source)?;
-        match self.reader.journal(self.index, source) {
+        match self.reader.read_journal(self.index, source) {
             Err(Error::Store(error)) => {
                 self.index.add_problem(source, &problem_of(&error)).map(|()| None)
             }
@@ -173,6 +174,9 @@ fn add_actions(
             Action::Prompt { text: Some(text) } if session.is_some() || has_untraced => {
                 index.add_passage(source, &Passage::of_prompt(id, at, text))?;
             }
+            Action::Gap { message } => {
+                index.add_gap(source, at, session.map(|it| &it.id), message)?
+            }
             Action::Edit(edit) if let Some(lines) = &edit.lines => {
                 images.insert(&edit.path, lines);
                 has_lines = true;
@@ -183,15 +187,33 @@ fn add_actions(
         {
             let (step, offset) = (conversation.placements[position].step, offsets[position]);
             let (session, journal, was_read) = (id.clone(), source.clone(), read.contains(path));
-            let change = Change { session, step, at, journal, offset, has_lines, was_read };
+            let (is_formatting, call) = (
+                record.action.is_formatting(),
+                record.cause.as_ref().map(|it| (it.kind, it.command.clone())),
+            );
+            let change = Change {
+                session,
+                step,
+                at,
+                journal,
+                offset,
+                has_lines,
+                was_read,
+                is_formatting,
+                is_deletion: matches!(record.action, Action::Delete { .. }),
+                call,
+            };
             index.add_change(path, &change, by_subagent)?;
-            undeclared.extend(step.is_none().then_some(((id, path), at)));
+            undeclared
+                .extend((step.is_none() && !record.is_incidental()).then_some(((id, path), at)));
         }
     }
     for ((id, path), at) in undeclared {
         index.add_passage(source, &Passage::of_undeclared(id, at, path))?;
     }
-    (images.into_iter()).try_for_each(|(path, image)| {
+    let mut stored = Images::new(index.workspace().store());
+    images.into_iter().try_for_each(|(path, lines)| {
+        let image = stored.load(path, lines).unwrap_or_default();
         index.add_sketch(path, &likeness::sketch(&image.0, STORED_SKETCH))
     })
 }

@@ -5,7 +5,9 @@
 
 mod archive;
 pub mod audit;
+mod cause;
 mod error;
+mod gaps;
 mod history;
 mod indexing;
 mod join;
@@ -30,7 +32,9 @@ mod untraced;
 pub mod why;
 
 pub use archive::Archive;
+pub use cause::Cause;
 pub use error::{Error, Result};
+pub use gaps::Gap;
 pub use session::{Link, Part, Session, Unreadable};
 pub use timeline::{FileHistory, Observed, Timeline};
 pub use tracer_index::{Filter, Freshness, Passage, PassageFilter, PassageKind, Summary};

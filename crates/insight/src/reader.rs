@@ -1,7 +1,7 @@
 //! Reads the sessions and the journals that the index points to.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use index_vec::IndexVec;
@@ -16,40 +16,66 @@ use crate::session::Session;
 
 const SESSIONS_IN_MEMORY: usize = 256;
 
+/// A conversation with many sessions is joined once for them all, while its records fit in this.
+const RECORDS_IN_MEMORY: usize = 100_000;
+
 pub(crate) struct JoinedJournal {
     pub conversation: Conversation,
     /// Where each record's line starts in the file.
     pub offsets: IndexVec<Position, u64>,
     /// What is wrong with the file, if some lines had to be skipped.
     pub damage: Option<String>,
+    /// The records of each traced session, in order.
+    pub positions: HashMap<SessionId, Vec<Position>>,
+    /// Its work outside any trace, once that has been asked for.
+    pub untraced: OnceCell<Option<Rc<Session>>>,
 }
 
-/// Remembers the sessions that it has read lately.
+/// Remembers the sessions and the journals that it has read lately.
 #[derive(Default)]
-pub(crate) struct Reader(RefCell<HashMap<SessionId, Option<Rc<Session>>>>);
+pub(crate) struct Reader {
+    sessions: RefCell<HashMap<SessionId, Option<Rc<Session>>>>,
+    /// The latest first.
+    journals: RefCell<VecDeque<(Source, Rc<JoinedJournal>)>>,
+}
 
 impl Reader {
     /// The traced session with this id. One that cannot be read is `None`, and the index names it.
     pub(crate) fn session(&self, index: &Index, id: &SessionId) -> Result<Option<Rc<Session>>> {
-        if let Some(known) = self.0.borrow().get(id) {
+        if let Some(known) = self.sessions.borrow().get(id) {
             return Ok(known.clone());
         }
         let workspace = index.workspace();
         let files: Vec<_> =
             index.traces_of(id)?.iter().map(|source| source.file(workspace.store())).collect();
         let session = loading::session(workspace, id, &files).ok().flatten().map(Rc::new);
-        if self.0.borrow().len() >= SESSIONS_IN_MEMORY {
+        if self.sessions.borrow().len() >= SESSIONS_IN_MEMORY {
             self.forget();
         }
-        self.0.borrow_mut().insert(id.clone(), session.clone());
+        self.sessions.borrow_mut().insert(id.clone(), session.clone());
         Ok(session)
     }
 
     pub(crate) fn forget(&self) {
-        self.0.borrow_mut().clear();
+        self.sessions.borrow_mut().clear();
     }
 
-    pub(crate) fn journal(&self, index: &Index, source: &Source) -> Result<JoinedJournal> {
+    pub(crate) fn journal(&self, index: &Index, source: &Source) -> Result<Rc<JoinedJournal>> {
+        if let Some((_, known)) = self.journals.borrow().iter().find(|(known, _)| known == source) {
+            return Ok(known.clone());
+        }
+        let mut room = RECORDS_IN_MEMORY;
+        self.journals.borrow_mut().retain(|(_, known)| {
+            let fits = known.positions.len() > 1 && known.offsets.len() <= room;
+            room -= if fits { known.offsets.len() } else { 0 };
+            fits
+        });
+        let read = Rc::new(self.read_journal(index, source)?);
+        self.journals.borrow_mut().push_front((source.clone(), read.clone()));
+        Ok(read)
+    }
+
+    pub(crate) fn read_journal(&self, index: &Index, source: &Source) -> Result<JoinedJournal> {
         let Journal { records, offsets, damage } =
             Journal::read(&source.file(index.workspace().store()))?;
         let mut sessions = HashMap::new();
@@ -64,7 +90,19 @@ impl Reader {
         if conversation.looks_like_a_subagents() {
             self.place_subagents_changes(index, &mut conversation)?;
         }
-        Ok(JoinedJournal { conversation, offsets: offsets.into(), damage })
+        let mut positions: HashMap<SessionId, Vec<Position>> = HashMap::new();
+        for position in conversation.records.indices() {
+            if let Some(session) = conversation.session_at(position) {
+                positions.entry(session.id.clone()).or_default().push(position);
+            }
+        }
+        Ok(JoinedJournal {
+            conversation,
+            offsets: offsets.into(),
+            damage,
+            positions,
+            untraced: OnceCell::new(),
+        })
     }
 
     /// A subagent's journal often has no link to its parent. A change in it goes to a session only

@@ -138,11 +138,11 @@ pub fn recall(
     Ok(Recollection { left_out: found - decisions.len(), decisions, warnings })
 }
 
-/// Those of the paths, files or folders, that a step of another session lists as changed.
+/// Those of the paths, files or folders, that a step of another session has changed.
 pub fn with_history<'p>(archive: &Archive, paths: &'p [RepoPath]) -> Result<Vec<&'p RepoPath>> {
     let mut known = Vec::new();
     for path in paths.iter().take(MAX_FILES * 10) {
-        known.extend((!archive.index.claimed_within(path, MAX_FILES)?.is_empty()).then_some(path));
+        known.extend((!archive.index.changed_within(path, MAX_FILES)?.is_empty()).then_some(path));
     }
     Ok(known)
 }
@@ -157,7 +157,7 @@ fn recall_file(
     let (path, lines) = location::split(given, |path| on_disk(path).exists())?;
     let path = archive.workspace.repo_path(path);
     let is_folder = path.is_inside() && on_disk(&path).is_dir();
-    for path in if is_folder { archive.index.claimed_within(&path, MAX_FILES)? } else { vec![path] }
+    for path in if is_folder { archive.index.changed_within(&path, MAX_FILES)? } else { vec![path] }
     {
         let answer = why::try_explaining(archive, &Question::without_commits(&path))?;
         let mut add = |relevance, weight, decision: &Decision| {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tracer_index::Source;
 use tracer_model::record::Action;
-use tracer_model::{Timestamp, paths};
+use tracer_model::{RepoPath, Timestamp, paths};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
@@ -17,6 +17,8 @@ use crate::{timelines, untraced};
 pub struct Removal {
     pub sessions: Vec<Named>,
     pub folders: Vec<PathBuf>,
+    /// The files that the sessions changed.
+    pub changed: Vec<RepoPath>,
     /// The ids of the records in each journal.
     pub records: BTreeMap<PathBuf, HashSet<String>>,
 }
@@ -66,6 +68,7 @@ impl Removal {
                     (timeline.session.id.clone(), &timeline.session.header().task);
                 self.sessions.push(Named { session_id, task: task.clone() });
                 for action in timeline.actions {
+                    self.changed.extend(action.record.action.changed_path().cloned());
                     let journal = action.journal.to_path_buf();
                     self.records.entry(journal).or_default().insert(action.record.id);
                 }
@@ -86,12 +89,13 @@ impl Removal {
         source: &Source,
         cutoff: Timestamp,
     ) -> Result<()> {
-        let conversation = match archive.journal(source) {
+        let read = match archive.journal(source) {
             Err(Error::Store(_)) => return Ok(()),
-            read => read?.conversation,
+            read => read?,
         };
+        let conversation = &read.conversation;
         // In a conversation that changed files, such records are its untraced session.
-        if !untraced::positions(&conversation).is_empty() {
+        if !untraced::positions(conversation).is_empty() {
             return Ok(());
         }
         let loose = conversation.records.iter_enumerated();

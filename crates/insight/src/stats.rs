@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::mark::Mark;
-use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, SessionId, Timestamp};
 
 use crate::archive::Archive;
@@ -124,15 +123,11 @@ impl Tally {
             .extend(marks.map(|mark| SessionMark { session_id: session.id.clone(), mark }));
 
         let mut files = Vec::new();
-        for (path, history) in timeline.files() {
-            if !history.undeclared.is_empty()
-                || history.declared.keys().any(|touch| *touch != Touch::Read)
-            {
-                let number = *self.numbers.entry(path.clone()).or_insert(self.sessions_of.len());
-                self.sessions_of.resize_with(self.numbers.len(), Vec::new);
-                self.sessions_of[number].push(self.files_of.len() as u32);
-                files.push(number as u32);
-            }
+        for path in timeline.changed_files() {
+            let number = *self.numbers.entry(path.clone()).or_insert(self.sessions_of.len());
+            self.sessions_of.resize_with(self.numbers.len(), Vec::new);
+            self.sessions_of[number].push(self.files_of.len() as u32);
+            files.push(number as u32);
         }
         self.files_of.push(if files.len() > LARGEST_FOR_PAIRS { Vec::new() } else { files });
 

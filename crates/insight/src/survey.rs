@@ -7,6 +7,7 @@ use tracer_model::{SessionId, Timestamp};
 use crate::archive::Archive;
 use crate::audit::Audit;
 use crate::error::Result;
+use crate::gaps::Gap;
 use crate::timeline::Timeline;
 use crate::timelines;
 
@@ -28,8 +29,13 @@ pub fn audited(
         archive.reader.forget();
         let timeline = timelines::by_id(archive, &id).transpose()?;
         Some(timeline.map(|timeline| {
-            let audit = Audit::new(&timeline, &archive.settings);
+            let audit = Audit::new(&timeline, archive);
             (timeline, audit)
         }))
     })
+}
+
+/// The gaps in all conversations since then, the latest first.
+pub fn gaps_since(archive: &Archive, since: Timestamp) -> Result<Vec<Gap>> {
+    Ok(Gap::distinct(archive.index.gaps_since(since, false)?.into_iter().rev()))
 }

@@ -9,6 +9,8 @@ use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 use tracer_store::Store;
 
+use crate::gaps::Gap;
+use crate::path_set::ChangedPaths;
 use crate::session::{Session, Unreadable};
 
 /// An action that a hook saw.
@@ -24,14 +26,16 @@ pub struct Observed {
 
 impl Observed {
     pub fn is_undeclared(&self) -> bool {
-        self.step.is_none() && self.record.action.changes_a_file()
+        self.step.is_none() && self.record.action.changes_a_file() && !self.record.is_incidental()
     }
 
     /// The file that the action was about, and what happened to it.
     pub fn touch(&self) -> Option<(Touch, &RepoPath)> {
         match &self.record.action {
             Action::Read { path } => Some((Touch::Read, path)),
-            Action::Edit(edit) if edit.created => Some((Touch::Created, &edit.path)),
+            Action::Edit(edit) if edit.created || edit.renamed_from.is_some() => {
+                Some((Touch::Created, &edit.path))
+            }
             Action::Edit(edit) => Some((Touch::Modified, &edit.path)),
             Action::Delete { path } => Some((Touch::Deleted, path)),
             _ => None,
@@ -69,6 +73,28 @@ impl Timeline {
     pub fn undeclared_files(&self) -> BTreeSet<&RepoPath> {
         let undeclared = self.actions.iter().filter(|action| action.is_undeclared());
         undeclared.filter_map(|action| action.record.action.changed_path()).collect()
+    }
+
+    /// The files that the agent says it changed, or was seen to. Reformatting is left out.
+    pub(crate) fn changed_files(&self) -> BTreeSet<&RepoPath> {
+        let changes = self
+            .actions
+            .iter()
+            .map(|it| &it.record.action)
+            .filter(|it| it.changes_a_file() && !it.is_formatting());
+        let seen: BTreeSet<&RepoPath> = changes.filter_map(Action::changed_path).collect();
+        // A folder or a pattern stands for the files that were seen under it.
+        let confirmed: ChangedPaths = seen.iter().copied().collect();
+        let declared = self.session.steps.iter().flat_map(|step| step.files_changed());
+        seen.into_iter().chain(declared.filter(|listed| !confirmed.confirms(listed))).collect()
+    }
+
+    /// Each once, with when it first came up.
+    pub fn gaps(&self) -> Vec<Gap> {
+        Gap::distinct(self.actions.iter().filter_map(|observed| match &observed.record.action {
+            Action::Gap { message } => Some((observed.record.at, message.clone())),
+            _ => None,
+        }))
     }
 
     pub fn files(&self) -> BTreeMap<&RepoPath, FileHistory> {

@@ -44,12 +44,15 @@ pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
     match target {
         Target::Traced(path) => traced(archive, load(archive, path)?.ok_or_else(missing)?.into()),
         Target::Untraced(source) => {
-            let (file, read) = (archive.file(source), archive.journal(source)?);
-            let session = untraced::session(&read.conversation, &file, &archive.settings.prices);
-            let session = loading::with_marks(session.ok_or_else(missing)?, &archive.workspace);
-            let (mut timeline, own) =
-                (unobserved(session.into()), untraced::positions(&read.conversation));
-            add_actions(archive, &mut timeline, source, read, &own);
+            let read = archive.journal(source)?;
+            let mut timeline = unobserved(archive.untraced(source, &read).ok_or_else(missing)?);
+            add_actions(
+                archive,
+                &mut timeline,
+                source,
+                &read,
+                &untraced::positions(&read.conversation),
+            );
             Ok(timeline)
         }
     }
@@ -82,10 +85,8 @@ fn traced(archive: &Archive, session: Rc<Session>) -> Result<Timeline> {
     for source in archive.index.journals_of(&id)? {
         match archive.journal(&source) {
             Ok(read) => {
-                let is_own =
-                    |at: &Position| read.conversation.session_at(*at).is_some_and(|it| it.id == id);
-                let own: Vec<Position> = read.offsets.indices().filter(is_own).collect();
-                add_actions(archive, &mut timeline, &source, read, &own);
+                let own = read.positions.get(&id).map_or(&[][..], Vec::as_slice);
+                add_actions(archive, &mut timeline, &source, &read, own);
             }
             Err(Error::Store(error)) => {
                 let file = archive.workspace.shown_path(&archive.file(&source));
@@ -109,19 +110,18 @@ fn add_actions(
     archive: &Archive,
     timeline: &mut Timeline,
     source: &Source,
-    JoinedJournal { conversation, damage, .. }: JoinedJournal,
+    JoinedJournal { conversation, damage, .. }: &JoinedJournal,
     own: &[Position],
 ) {
     let journal: Rc<Path> = archive.file(source).into();
     let file = || archive.workspace.shown_path(&journal);
-    timeline.unreadable.extend(damage.map(|error| Unreadable { file: file(), error }));
+    timeline.unreadable.extend(damage.clone().map(|error| Unreadable { file: file(), error }));
     // The join may have read a later state of the trace, with more steps.
     let known = |step: &_| timeline.session.steps.get(*step).is_some();
-    for (position, record) in conversation.records.into_iter_enumerated() {
-        if own.binary_search(&position).is_ok() {
-            let placement = conversation.placements[position];
-            let (step, after) = (placement.step.filter(known), placement.after.filter(known));
-            timeline.actions.push(Observed { record, step, after, journal: journal.clone() });
-        }
+    for &position in own {
+        let (record, placement) =
+            (conversation.records[position].clone(), conversation.placements[position]);
+        let (step, after) = (placement.step.filter(known), placement.after.filter(known));
+        timeline.actions.push(Observed { record, step, after, journal: journal.clone() });
     }
 }

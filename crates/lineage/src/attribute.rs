@@ -22,7 +22,8 @@ pub fn attribute(versions: &Versions, text: &[Line]) -> Vec<Option<Owner>> {
     versions.iter().for_each(|version| graph.add(version));
     let owner = |version: VersionIndex| Owner {
         version,
-        inferred: versions[version].hunks.is_none() && !versions[version].created,
+        inferred: versions[version].inferred
+            || (versions[version].hunks.is_none() && !versions[version].created),
     };
     graph.origins(text).into_iter().map(|origin| Some(owner(origin?.version))).collect()
 }
@@ -33,15 +34,22 @@ pub fn bases_to_attribute(versions: &Versions) -> Vec<VersionIndex> {
     let (mut wanted, mut by_bag) = (Vec::new(), HashMap::new());
     let mut hashed = 0;
     for (index, version) in versions.iter_enumerated().filter(|(_, version)| !version.created) {
-        let hunks = version.hunks.as_ref().map(|hunks| Hunks::new(&version.lines, hunks));
-        let needs_base = hunks.is_none_or(|hunks| {
-            hunks.are_ambiguous() && {
-                let earlier = &versions.raw[hashed..index.index()];
-                hashed = index.index();
-                by_bag.extend(earlier.iter().map(|one| (likeness::bag(&one.lines), &one.lines)));
-                by_bag.get(&hunks.bag_before).and_then(|before| hunks.line_up(before)).is_none()
-            }
-        });
+        let needs_base = version.inferred
+            || version.hunks.as_ref().is_none_or(|hunks| {
+                hunks.iter().any(|hunk| hunk.at.len() != 1) && {
+                    let earlier = &versions.raw[hashed..index.index()];
+                    hashed = index.index();
+                    by_bag.extend(
+                        earlier.iter().map(|one| (likeness::bag(&one.lines.to_vec()), &one.lines)),
+                    );
+                    let lines = version.lines.to_vec();
+                    let hunks = Hunks::new(&lines, likeness::bag(&lines), hunks);
+                    by_bag
+                        .get(&hunks.bag_before)
+                        .and_then(|before| hunks.line_up(&before.to_vec()))
+                        .is_none()
+                }
+            });
         wanted.extend(needs_base.then_some(index));
     }
     wanted

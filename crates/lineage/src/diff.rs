@@ -16,6 +16,24 @@ pub fn key(line: &Line) -> u64 {
 
 /// For each new line, the old line that it is.
 pub fn same_lines(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
+    // Most of a large file is the same at both ends. The margin is room for a hunk to slide in.
+    const MARGIN: usize = 128;
+    let shortest = old.len().min(new.len());
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let tail = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take(shortest - head)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let (head, tail) = (head.saturating_sub(MARGIN), tail.saturating_sub(MARGIN));
+    let middle = diff(&old[head..old.len() - tail], &new[head..new.len() - tail]);
+    let middle = middle.into_iter().map(|source| Some(head + source?));
+    (0..head).map(Some).chain(middle).chain((old.len() - tail..old.len()).map(Some)).collect()
+}
+
+fn diff(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
     let mut input = InternedInput::default();
     input.reserve(old.len() as u32, new.len() as u32);
     input.update_before(old.iter().map(key));

@@ -9,11 +9,13 @@ use std::collections::{BTreeSet, HashMap};
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use tracer_model::fingerprint::Line;
+use tracer_model::record::Style;
 
 use crate::hunks::Hunks;
 use crate::inherited::Inherited;
 use crate::likeness::{self, Contents, Profile};
-use crate::node::{Node, Origin, Origins};
+use crate::node::{Node, Origin, Origins, Owned};
+use crate::shared::Shared;
 use crate::version::{Version, VersionIndex};
 use crate::{diff, reflow};
 
@@ -24,21 +26,32 @@ const FINALISTS: usize = 4;
 const TIPS_TRIED: usize = 3;
 
 #[derive(Default)]
-pub(crate) struct Graph<'a> {
-    nodes: IndexVec<VersionIndex, Node<'a>>,
+pub(crate) struct Graph {
+    nodes: IndexVec<VersionIndex, Node>,
     /// The latest version with each `likeness::bag`.
     by_bag: HashMap<u64, VersionIndex>,
 }
 
-impl<'a> Graph<'a> {
+impl Graph {
     /// Adds the next version in time. It owns the lines that it does not inherit.
-    pub(crate) fn add(&mut self, version: &'a Version) {
-        let (lines, base) = (&*version.lines, version.base.as_deref());
-        let Inherited { mut origins, known, parents } = match &version.hunks {
+    pub(crate) fn add(&mut self, version: &Version) {
+        let (lines, base) = (&*version.lines.to_vec(), version.base.as_deref());
+        let bag = likeness::bag(lines);
+        let Inherited { mut origins, mut known, parents } = match &version.hunks {
             _ if version.created => Inherited::nothing(lines),
-            Some(hunks) => self.through_hunks(lines, &Hunks::new(lines, hunks), base),
+            Some(hunks) if version.style == Style::Written => {
+                self.through_hunks(lines, &Hunks::new(lines, bag, hunks), base)
+            }
+            Some(hunks) => self.through_formatter(lines, &Hunks::new(lines, bag, hunks)),
             None => self.by_comparison(lines, base),
         };
+        if version.style == Style::Formatting {
+            known.fill(true);
+        } else if let Some(base) = base.filter(|_| version.inferred || version.hunks.is_none()) {
+            // A line that was not reported as new is not, if it had been committed.
+            let paired = known.iter_mut().zip(reflow::sources(base, lines));
+            paired.for_each(|(known, source)| *known |= !source.is_empty());
+        }
         let (index, mut written) = (self.nodes.next_idx(), Vec::new());
         for (number, line) in lines.iter().enumerate().filter(|(number, _)| !known[*number]) {
             origins[number] = Some(Origin { version: index, line: number as u32 });
@@ -50,8 +63,10 @@ impl<'a> Graph<'a> {
             ancestors.union_with(&self.nodes[parent].ancestors);
             self.nodes[parent].has_child |= !written.is_empty();
         }
-        self.by_bag.insert(likeness::bag(lines), index);
-        let profile = Profile::of(lines);
+        self.by_bag.insert(bag, index);
+        let earlier = self.nodes.last().map(|node| node.origins.clone()).unwrap_or_default();
+        let (origins, profile) = (Shared::new(&origins, &earlier), Profile::of(lines));
+        let lines = version.lines.clone();
         self.nodes.push(Node { lines, origins, profile, written, ancestors, has_child: false });
     }
 
@@ -64,34 +79,36 @@ impl<'a> Graph<'a> {
     /// edited since. Then it may be the base, and otherwise it is made by undoing the hunks.
     fn through_hunks(&self, lines: &[Line], hunks: &Hunks, base: Option<&[Line]>) -> Inherited {
         if let Some(&parent) = self.by_bag.get(&hunks.bag_before)
-            && let Some(same) = hunks.line_up(self.nodes[parent].lines)
+            && let Some(same) = hunks.line_up(&self.nodes[parent].lines.to_vec())
         {
-            return Inherited::carried(&same, &self.nodes[parent].origins, vec![parent]);
+            return Inherited::carried(&same, &self.nodes[parent].origins.to_vec(), vec![parent]);
         }
         let base = base.filter(|_| hunks.are_ambiguous());
         let exact = base.filter(|base| likeness::bag(base) == hunks.bag_before);
         let (same, earlier) = match exact.and_then(|base| Some((hunks.line_up(base)?, base))) {
             Some((same, base)) => (same, self.inherit(base)),
             None => {
-                let nearest = self.nearest(lines).map(|version| self.nodes[version].lines);
-                let before = hunks.undo(nearest.or(base));
+                let nearest = self.nearest(lines).map(|version| self.nodes[version].lines.to_vec());
+                let before = hunks.undo(nearest.as_deref().or(base));
                 (diff::same_lines(&before, lines), self.inherit(&before))
             }
         };
         Inherited::carried(&same, &earlier.origins, earlier.parents)
     }
 
-    /// Without hunks, a line is new only if neither an earlier version nor the base has it. With
-    /// nothing to compare with, none is.
+    /// Such an edit's hunks come from a sweep, so undoing them gives exactly the file before it.
+    fn through_formatter(&self, lines: &[Line], hunks: &Hunks) -> Inherited {
+        let before = hunks.undo(None);
+        let Inherited { origins, parents, .. } = self.inherit(&before);
+        Inherited::reformatted(&Owned { lines: before, origins }, lines, parents)
+    }
+
+    /// Without hunks, a line is new only if no earlier version has it. With nothing at all to
+    /// compare with, none is.
     fn by_comparison(&self, lines: &[Line], base: Option<&[Line]>) -> Inherited {
         let mut inherited = self.inherit(lines);
-        match base {
-            Some(base) => {
-                let paired = inherited.known.iter_mut().zip(reflow::sources(base, lines));
-                paired.for_each(|(known, source)| *known |= !source.is_empty());
-            }
-            None if self.nodes.is_empty() => inherited.known.fill(true),
-            None => {}
+        if base.is_none() && self.nodes.is_empty() {
+            inherited.known.fill(true);
         }
         inherited
     }
@@ -110,7 +127,7 @@ impl<'a> Graph<'a> {
         }
         let finalists = ranked.iter().take(FINALISTS).map(|(_, index)| index.0);
         finalists.chain(self.nodes.indices().next_back()).min_by_key(|index| {
-            (Contents::of(self.nodes[*index].lines).distance(&contents), Reverse(*index))
+            (Contents::of(&self.nodes[*index].lines.to_vec()).distance(&contents), Reverse(*index))
         })
     }
 
@@ -119,14 +136,15 @@ impl<'a> Graph<'a> {
     fn inherit(&self, lines: &[Line]) -> Inherited {
         let mut inherited = Inherited::nothing(lines);
         let Some(nearest) = self.nearest(lines) else { return inherited };
-        let sources = reflow::sources(self.nodes[nearest].lines, lines);
+        let earlier = self.nodes[nearest].unpacked();
+        let sources = reflow::sources(&earlier.lines, lines);
         let shares_text = (sources.iter().zip(lines))
             .any(|(source, line)| !source.is_empty() && line.substance.len > 0);
-        let is_related = shares_text || self.nodes[nearest].lines == lines;
+        let is_related = shares_text || earlier.lines == lines;
         if is_related {
             let all = (0..lines.len()).filter(|line| !sources[*line].is_empty());
-            inherited.take(&self.nodes[nearest], &sources, all);
-            inherited.forget_stray_lines(&self.nodes[nearest], lines);
+            inherited.take(&earlier, &sources, all);
+            inherited.forget_stray_lines(&earlier, lines);
         }
         let mut unknown = inherited.unknown_substance(lines);
         let mut tips = 0;
@@ -139,7 +157,7 @@ impl<'a> Graph<'a> {
             tips += usize::from(!node.has_child);
             let is_promising = (!node.has_child && tips <= TIPS_TRIED)
                 || node.written.iter().any(|line| unknown.contains(line));
-            if is_promising && inherited.merge(node, lines) {
+            if is_promising && inherited.merge(&node.unpacked(), lines) {
                 unknown = inherited.unknown_substance(lines);
             }
         }

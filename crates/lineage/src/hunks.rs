@@ -15,7 +15,8 @@ pub(crate) struct Hunks<'a> {
 
 impl<'a> Hunks<'a> {
     /// Leaves out the hunks that do not fit the file, which a damaged or pulled record may have.
-    pub(crate) fn new(lines: &'a [Line], hunks: &'a [Hunk]) -> Self {
+    /// `bag` is that of `lines`.
+    pub(crate) fn new(lines: &'a [Line], bag: u64, hunks: &'a [Hunk]) -> Self {
         let added = |hunk: &Hunk, at: u32| lines.get(at as usize..)?.get(..hunk.added as usize);
         let fits = |hunk: &&Hunk| {
             hunk.at.is_sorted() && hunk.at.iter().all(|at| added(hunk, *at).is_some())
@@ -25,7 +26,7 @@ impl<'a> Hunks<'a> {
             let added = hunk.at.first().and_then(|at| added(hunk, *at)).unwrap_or_default();
             likeness::bag(&hunk.removed.0).wrapping_sub(likeness::bag(added))
         };
-        let bag_before = hunks.iter().map(change).fold(likeness::bag(lines), u64::wrapping_add);
+        let bag_before = hunks.iter().map(change).fold(bag, u64::wrapping_add);
         Self { lines, hunks, bag_before }
     }
 
@@ -44,7 +45,7 @@ impl<'a> Hunks<'a> {
         (new <= self.hunks.iter().map(|hunk| hunk.added as usize).sum::<usize>()).then_some(same)
     }
 
-    /// The file before the edit, without the lines of pure deletions. Where a hunk's text stands
+    /// The file before the edit, without the deletions that have no start. Where a hunk's text stands
     /// more than once, it is undone only if `similar` shows which copy is the new one.
     pub(crate) fn undo(&self, similar: Option<&[Line]>) -> Vec<Line> {
         let (lines, has_copies) = (self.lines, self.hunks.iter().any(|hunk| hunk.at.len() > 1));

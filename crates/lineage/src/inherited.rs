@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tracer_model::fingerprint::Line;
 
-use crate::node::{Node, Origin, Origins};
+use crate::node::{Origin, Origins, Owned};
 use crate::version::VersionIndex;
 use crate::{likeness, reflow};
 
@@ -41,9 +41,21 @@ impl Inherited {
         Self { origins, known: same.iter().map(Option::is_some).collect(), parents }
     }
 
+    /// Through a formatter, which may have split, joined and moved lines.
+    pub(crate) fn reformatted(before: &Owned, lines: &[Line], parents: Vec<VersionIndex>) -> Self {
+        let mut inherited = Self { parents, ..Self::nothing(lines) };
+        let sources = reflow::sources_with_moves(&before.lines, lines);
+        inherited.take(
+            before,
+            &sources,
+            (0..lines.len()).filter(|line| !sources[*line].is_empty()),
+        );
+        inherited
+    }
+
     /// Disowns an edit of which only a scrap is left. The edit was more likely thrown away, or is
     /// on another branch, and a person has typed the same line.
-    pub(crate) fn forget_stray_lines(&mut self, node: &Node, lines: &[Line]) {
+    pub(crate) fn forget_stray_lines(&mut self, earlier: &Owned, lines: &[Line]) {
         let by_version = |origins: &Origins, lines: &[Line]| {
             let mut substance: HashMap<VersionIndex, u64> = HashMap::new();
             for (origin, line) in
@@ -54,7 +66,7 @@ impl Inherited {
             substance
         };
         let (whole, left) =
-            (by_version(&node.origins, node.lines), by_version(&self.origins, lines));
+            (by_version(&earlier.origins, &earlier.lines), by_version(&self.origins, lines));
         let is_stray = |origin: &Origin| {
             left[&origin.version] < STRAY_SUBSTANCE
                 && left[&origin.version] * 4 < whole[&origin.version]
@@ -74,24 +86,24 @@ impl Inherited {
 
     pub(crate) fn take(
         &mut self,
-        node: &Node,
+        earlier: &Owned,
         sources: &reflow::Sources,
         lines: impl Iterator<Item = usize>,
     ) {
         for line in lines {
-            self.origins[line] = node.origin_of(sources[line].clone());
+            self.origins[line] = earlier.origin_of(sources[line].clone());
             self.known[line] = true;
         }
     }
 
-    /// Takes the runs of unknown lines that `node` has too, if they are long or stand in the same
+    /// Takes the runs of unknown lines that `earlier` has too, if they are long or stand in the same
     /// surroundings. No line is taken twice, so a copy of one stays unknown.
-    pub(crate) fn merge(&mut self, node: &Node, lines: &[Line]) -> bool {
-        let sources = reflow::sources(node.lines, lines);
+    pub(crate) fn merge(&mut self, earlier: &Owned, lines: &[Line]) -> bool {
+        let sources = reflow::sources(&earlier.lines, lines);
         let used: HashSet<Origin> = self.origins.iter().flatten().copied().collect();
         let is_offered = |line: usize| {
             !self.known[line]
-                && node
+                && earlier
                     .origin_of(sources[line].clone())
                     .is_some_and(|origin| !used.contains(&origin))
         };
@@ -106,12 +118,12 @@ impl Inherited {
             let is_anchored = is_shared((0..first).rev().find(has_text))
                 || is_shared((last + 1..lines.len()).find(has_text));
             let is_at_edge = (first == 0 && sources[first].start == 0)
-                || (last + 1 == lines.len() && sources[last].end == node.lines.len());
+                || (last + 1 == lines.len() && sources[last].end == earlier.lines.len());
             substance >= TELLING_SUBSTANCE || (substance > 0 && (is_anchored || is_at_edge))
         };
         let runs = offered.chunk_by(|a, b| !(a + 1..*b).any(|line| lines[line].substance.len > 0));
         let taken: Vec<usize> = runs.filter(is_convincing).flatten().copied().collect();
-        self.take(node, &sources, taken.iter().copied());
+        self.take(earlier, &sources, taken.iter().copied());
         !taken.is_empty()
     }
 }

@@ -4,6 +4,7 @@
 //! docs/architecture.md has a worked example.
 
 mod attribute;
+pub mod comparison;
 pub mod diff;
 mod graph;
 mod hunks;
@@ -13,6 +14,7 @@ mod node;
 pub mod reflow;
 mod removals;
 mod respacing;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -20,4 +22,5 @@ mod version;
 pub use attribute::{Owner, attribute, bases_to_attribute};
 pub use removals::{Removal, bases_to_find_removals, removals};
 pub use respacing::respacers;
+pub use shared::Shared;
 pub use version::{Version, VersionIndex, Versions};

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use tracer_model::fingerprint::Line;
 
 use crate::likeness::Profile;
+use crate::shared::Shared;
 use crate::version::VersionIndex;
 
 /// The version in which a line was written, and its number there.
@@ -18,9 +19,9 @@ pub(crate) struct Origin {
 /// One for each line of a file.
 pub(crate) type Origins = Vec<Option<Origin>>;
 
-pub(crate) struct Node<'a> {
-    pub lines: &'a [Line],
-    pub origins: Origins,
+pub(crate) struct Node {
+    pub lines: Shared<Line>,
+    pub origins: Shared<Option<Origin>>,
     pub profile: Profile,
     /// The substance of each line that this version wrote.
     pub written: Vec<u64>,
@@ -30,7 +31,19 @@ pub(crate) struct Node<'a> {
     pub has_child: bool,
 }
 
-impl Node<'_> {
+impl Node {
+    pub(crate) fn unpacked(&self) -> Owned {
+        Owned { lines: self.lines.to_vec(), origins: self.origins.to_vec() }
+    }
+}
+
+/// A file's lines, each with its origin.
+pub(crate) struct Owned {
+    pub lines: Vec<Line>,
+    pub origins: Origins,
+}
+
+impl Owned {
     /// A line joined from several is the agent's only if all were, and then it is the latest edit's.
     pub(crate) fn origin_of(&self, lines: Range<usize>) -> Option<Origin> {
         let is_alone = lines.len() == 1;

@@ -1,6 +1,7 @@
 //! Follows lines through a formatter, which splits and joins them and changes their punctuation
 //! but keeps their substance, in order.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tracer_model::fingerprint::{Line, Substance};
@@ -61,6 +62,27 @@ pub fn sources(old: &[Line], new: &[Line]) -> Sources {
             assign(group, old, new, &mut sources);
         }
         follow_punctuation(stretch, &same, old, new, &mut sources);
+    }
+    sources
+}
+
+/// Also follows the lines that were moved as they are, as when imports are sorted.
+pub fn sources_with_moves(old: &[Line], new: &[Line]) -> Sources {
+    let (mut sources, mut is_used) = (sources(old, new), vec![false; old.len()]);
+    sources.iter().cloned().flatten().for_each(|line| is_used[line] = true);
+    let mut spare: HashMap<Substance, Vec<usize>> = HashMap::new();
+    for line in
+        with_substance(old, &(0..old.len())).into_iter().rev().filter(|line| !is_used[*line])
+    {
+        spare.entry(old[line].substance).or_default().push(line);
+    }
+    for (source, line) in
+        sources.iter_mut().zip(new).filter(|(source, _)| source.start == source.end)
+    {
+        let moved = spare
+            .get_mut(&line.substance)
+            .and_then(|spare| spare.pop_if(|it| old[*it].structure == line.structure));
+        *source = moved.map_or(0..0, |line| line..line + 1);
     }
     sources
 }

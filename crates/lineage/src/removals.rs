@@ -4,8 +4,10 @@
 use std::ops::Range;
 
 use crate::diff::{key, same_lines};
+use crate::hunks::Hunks;
 use crate::version::{VersionIndex, Versions};
 use tracer_model::fingerprint::Line;
+use tracer_model::record::Style;
 
 /// Of the edits that only removed lines, this many of the latest are looked at.
 const REMOVALS_TRIED: usize = 50;
@@ -25,19 +27,26 @@ struct Deletion<'a> {
     version: VersionIndex,
     /// The lines of each such hunk.
     runs: Vec<&'a [Line]>,
-    /// The latest earlier version that has them.
-    before: Option<&'a [Line]>,
+    /// The file before it, or else the latest earlier version that has those lines.
+    before: Option<Vec<Line>>,
 }
 
 fn deletions(versions: &Versions) -> impl Iterator<Item = Deletion<'_>> {
     let deletion = |version: VersionIndex| {
-        let pure = versions[version].hunks.iter().flatten().filter(|hunk| hunk.added == 0);
+        let hunks = versions[version]
+            .hunks
+            .as_ref()
+            .filter(|_| versions[version].style != Style::Formatting)?;
+        let pure = hunks.iter().filter(|hunk| hunk.added == 0);
         let runs: Vec<&[Line]> = (pure.map(|hunk| &*hunk.removed.0))
             .filter(|lines| lines.iter().any(|line| line.substance.len > 0))
             .collect();
         runs.first()?;
-        let mut earlier = versions[..version].iter().rev().map(|earlier| &*earlier.lines);
-        let before = earlier.find(|lines| runs.iter().all(|run| holds(lines, run)));
+        let mut earlier = versions[..version].iter().rev().map(|earlier| earlier.lines.to_vec());
+        let before = match hunks.iter().all(|hunk| hunk.at.len() == 1) {
+            true => Some(Hunks::new(&versions[version].lines.to_vec(), 0, hunks).undo(None)),
+            false => earlier.find(|lines| runs.iter().all(|run| holds(lines, run))),
+        };
         Some(Deletion { version, runs, before })
     };
     versions.indices().rev().filter_map(deletion).take(REMOVALS_TRIED)
@@ -53,8 +62,8 @@ pub fn bases_to_find_removals(versions: &Versions) -> Vec<VersionIndex> {
 pub fn removals(versions: &Versions, text: &[Line]) -> Vec<Removal> {
     let mut removals = Vec::new();
     for Deletion { version, runs, before } in deletions(versions) {
-        let before = before.or(versions[version].base.as_deref()).unwrap_or_default();
-        let found = locate(&runs, before, &versions[version].lines, text);
+        let before = before.as_deref().or(versions[version].base.as_deref()).unwrap_or_default();
+        let found = locate(&runs, before, &versions[version].lines.to_vec(), text);
         removals.extend(found.into_iter().map(|(line, count)| Removal { version, line, count }));
     }
     removals.sort_by_key(|removal| removal.line);

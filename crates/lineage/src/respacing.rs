@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use tracer_model::fingerprint::Line;
+use tracer_model::record::Style;
 
 use crate::diff::key;
 use crate::version::{VersionIndex, Versions};
@@ -27,7 +28,9 @@ pub fn respacers(versions: &Versions, text: &[Line]) -> Vec<Option<VersionIndex>
 /// By the key of each such line: the last version that did it, and the indent that it left.
 fn respaced_lines(versions: &Versions) -> HashMap<u64, (VersionIndex, u8)> {
     let mut respaced = HashMap::new();
-    for (index, version) in versions.iter_enumerated() {
+    for (index, version) in
+        versions.iter_enumerated().filter(|(_, it)| it.style != Style::Formatting)
+    {
         for hunk in version.hunks.iter().flatten().filter(|hunk| !hunk.removed.is_empty()) {
             let [at] = hunk.at[..] else { continue };
             let removed: HashSet<Line> = hunk.removed.0.iter().copied().collect();

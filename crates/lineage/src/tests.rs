@@ -1,5 +1,5 @@
 use tracer_model::fingerprint::{Image, Line};
-use tracer_model::record::Hunk;
+use tracer_model::record::{Hunk, Style};
 
 use crate::attribute::{attribute, bases_to_attribute};
 use crate::removals::{bases_to_find_removals, removals};
@@ -20,7 +20,7 @@ fn file(letters: &str) -> Vec<Line> {
 }
 
 fn created(letters: &str) -> Version {
-    Version { lines: file(letters), created: true, ..Version::default() }
+    Version { lines: file(letters).into(), created: true, ..Version::default() }
 }
 
 /// An edit with one hunk, as an editor without line numbers reports it.
@@ -29,7 +29,7 @@ fn edited(letters: &str, removed: &str, added: &str) -> Version {
     let at = (0..lines.len()).filter(|at| !added.is_empty() && lines[*at..].starts_with(&added));
     let at = at.map(|at| at as u32).collect();
     let hunk = Hunk { at, added: added.len() as u32, removed: Image(file(removed)) };
-    Version { lines, hunks: Some(vec![hunk]), ..Version::default() }
+    Version { lines: lines.into(), hunks: Some(vec![hunk]), ..Version::default() }
 }
 
 fn based(version: Version, base: &str) -> Version {
@@ -81,7 +81,7 @@ fn only_the_base_tells_which_of_two_copies_is_new() {
 
 #[test]
 fn without_hunks_a_line_is_new_only_by_comparison_and_marked_so() {
-    let whole = || Version { lines: file("axb"), ..Version::default() };
+    let whole = || Version { lines: file("axb").into(), ..Version::default() };
     assert_eq!(owners(vec![whole()], "axb"), "...");
     let found = attribute(&vec![based(whole(), "ab")].into(), &file("axb"));
     assert_eq!(
@@ -95,7 +95,10 @@ fn a_line_that_a_formatter_splits_keeps_its_owner() {
     let lines = Image::of("total = add(first_value, second_value)\n").0;
     let formatted =
         Image::of("total = add(\n    first_value,\n    second_value,\n)\nother = 1\n").0;
-    assert_eq!(owners_of(vec![Version { lines, ..created("") }], &formatted), "0000.");
+    assert_eq!(
+        owners_of(vec![Version { lines: lines.into(), ..created("") }], &formatted),
+        "0000."
+    );
 }
 
 #[test]
@@ -126,4 +129,18 @@ fn a_change_of_indent_is_named_beside_the_owner() {
     let versions = vec![created("ab"), edited("a    b", "b", "    b")];
     assert_eq!(owners(versions.clone(), "a    b"), "00");
     assert_eq!(respacers(&versions.into(), &file("a    b")), [None, Some(1_usize.into())]);
+}
+
+#[test]
+fn a_formatter_takes_no_line_even_when_it_sorts_them() {
+    let swept = |before: &str, after: &str, style| Version {
+        lines: file(after).into(),
+        hunks: Some(crate::comparison::hunks(&file(before), &file(after), &Default::default())),
+        style,
+        ..Version::default()
+    };
+    let then = |style| vec![edited("pqx", "", "x"), swept("pqx", "xpqn", style)];
+    assert_eq!(owners(then(Style::Written), "xpqn"), "1..1");
+    assert_eq!(owners(then(Style::Mixed), "xpqn"), "0..1");
+    assert_eq!(owners(then(Style::Formatting), "xpqn"), "0...");
 }

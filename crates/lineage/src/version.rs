@@ -4,15 +4,20 @@ use std::rc::Rc;
 
 use index_vec::IndexVec;
 use tracer_model::fingerprint::Line;
-use tracer_model::record::Hunk;
+use tracer_model::record::{Hunk, Style};
+
+use crate::shared::Shared;
 
 /// A file as one recorded edit left it.
 #[derive(Clone, Debug, Default)]
 pub struct Version {
-    pub lines: Vec<Line>,
+    pub lines: Shared<Line>,
     /// `None` where the editor reported only the new file.
     pub hunks: Option<Vec<Hunk>>,
     pub created: bool,
+    /// The hunks come from a comparison, and may hold lines that others wrote meanwhile.
+    pub inferred: bool,
+    pub style: Style,
     /// The file in the commit that was checked out at the time: empty if the file was new, and
     /// `None` if that is unknown. Most versions do without, and `bases_to_attribute` says which do not.
     pub base: Option<Rc<[Line]>>,

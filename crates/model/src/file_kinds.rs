@@ -76,6 +76,19 @@ pub fn is_lock_file(path: &RepoPath) -> bool {
     LOCK_FILES.contains(&path.file_name()) || LOCK_ENDINGS.contains(&&*path.extension())
 }
 
+/// Whether a package manager may add a dependency to this file.
+pub fn is_manifest(path: &RepoPath) -> bool {
+    const NAMES: &str =
+        "package.json Cargo.toml go.mod pyproject.toml Pipfile Gemfile composer.json";
+    is_among(NAMES, path.file_name()) || path.extension() == "csproj"
+}
+
+/// Whether the indent of a line can change what it means.
+pub fn depends_on_indent(path: &RepoPath) -> bool {
+    const ENDINGS: &str = "py pyi yaml yml mk nim hs elm fs coffee sass pug haml slim scala";
+    is_among(ENDINGS, &path.extension()) || path.file_name().eq_ignore_ascii_case("makefile")
+}
+
 pub fn is_code(path: &RepoPath) -> bool {
     const ENDINGS: &str = "rs py pyi js jsx mjs cjs ts tsx mts cts go java kt kts scala rb php c h cc cpp cxx hpp cs fs \
                            swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim vue svelte sol";

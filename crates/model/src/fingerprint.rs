@@ -121,6 +121,12 @@ impl Line {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image(pub Vec<Line>);
 
+impl From<Vec<Line>> for Image {
+    fn from(lines: Vec<Line>) -> Self {
+        Self(lines)
+    }
+}
+
 impl Image {
     pub fn of(text: &str) -> Self {
         Self(crate::text::without_bom(text).lines().map(Line::of).collect())

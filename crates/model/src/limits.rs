@@ -46,3 +46,10 @@ impl Limit {
         LimitExceeded { what: what.to_string(), limit: self.label, fix: self.fix }
     }
 }
+
+/// Files in a work tree that is swept.
+pub const SWEPT_FILES: usize = 250_000;
+/// Changed files that one sweep reads.
+pub const SWEPT_CHANGES: usize = 5_000;
+/// Files outside git's HEAD whose images the baseline holds.
+pub const BASELINE_IMAGES: usize = 20_000;

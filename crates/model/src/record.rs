@@ -3,6 +3,9 @@
 //!
 //! How records are written down is the store's business, so nothing here can be serialised.
 
+use std::sync::Arc;
+
+use crate::file_kinds;
 use crate::fingerprint::Image;
 use crate::id::{SessionId, StepId};
 use crate::repo_path::RepoPath;
@@ -19,12 +22,48 @@ pub struct Record {
     pub host: Option<String>,
     /// A subagent of this conversation did it.
     pub subagent: bool,
+    /// For a change that a sweep found: the call that made it.
+    pub cause: Option<Cause>,
     pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    pub kind: CallKind,
+    /// The id of the call's own record.
+    pub call: String,
+    /// The start of the command line, or the tool's name.
+    pub command: String,
+    /// When the file changed. The record's own time is when the call had ended.
+    pub changed_at: Timestamp,
+    /// The file changed during the call, but somebody else may as well have changed it. The record
+    /// counts only if a step lists the file.
+    pub tentative: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallKind {
+    Shell,
+    Mcp,
 }
 
 impl Record {
     pub fn new(at: Timestamp, action: Action) -> Self {
-        Self { at, sorts_at: None, id: String::new(), host: None, subagent: false, action }
+        Self {
+            at,
+            sorts_at: None,
+            id: String::new(),
+            host: None,
+            subagent: false,
+            cause: None,
+            action,
+        }
+    }
+
+    /// A reformatting, or a lock file that a command has written anew. Neither needs a reason.
+    pub fn is_incidental(&self) -> bool {
+        let is_lock_file = self.action.changed_path().is_some_and(file_kinds::is_lock_file);
+        self.action.is_formatting() || (self.cause.is_some() && is_lock_file)
     }
 }
 
@@ -50,6 +89,8 @@ pub enum Action {
     Shell {
         command: String,
         ok: Option<bool>,
+        /// A sweep has looked for what it changed.
+        swept: bool,
     },
     Mcp {
         server: Option<String>,
@@ -76,6 +117,10 @@ pub enum Action {
         tokens: Tokens,
         transcript: Option<TranscriptPosition>,
     },
+    /// Changes may have been made that no sweep could see.
+    Gap {
+        message: String,
+    },
     /// A kind that a later release added.
     Unknown,
 }
@@ -95,9 +140,53 @@ pub struct Edit {
     /// The commit that was checked out, which may still hold the file as it was before.
     pub head: Option<String>,
     /// The whole file after the edit. Absent for binary, very large and secret files.
-    pub lines: Option<Image>,
-    /// What changed, in order. Absent where the editor reported only the new file.
+    pub lines: Option<Lines>,
+    /// What changed, in order. Absent where the host reported only the new file, and the file
+    /// before is not known.
     pub hunks: Option<Vec<Hunk>>,
+    /// The hunks were not reported, but found by comparing the file with its last known state.
+    pub inferred: bool,
+    pub style: Style,
+    /// The name that the file had before.
+    pub renamed_from: Option<RepoPath>,
+}
+
+/// Whether a formatter had a part in an edit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Every line in the hunks was written by the edit.
+    #[default]
+    Written,
+    /// Some may only have been split, joined or restyled, and keep their owners.
+    Mixed,
+    /// None was written.
+    Formatting,
+}
+
+/// A file's image. A large one is stored apart from the record.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lines {
+    Inline(Arc<Image>),
+    Stored { id: ImageId, count: usize },
+}
+
+/// A hash of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ImageId(pub u64);
+
+impl From<Image> for Lines {
+    fn from(image: Image) -> Self {
+        Self::Inline(image.into())
+    }
+}
+
+impl Lines {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Inline(image) => image.0.len(),
+            Self::Stored { count, .. } => *count,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -143,11 +232,17 @@ impl Action {
         )
     }
 
+    pub fn is_formatting(&self) -> bool {
+        matches!(self, Self::Edit(Edit { style: Style::Formatting, .. }))
+    }
+
     /// False also for a write that left its file as it was.
     pub fn changes_a_file(&self) -> bool {
         match self {
             Self::Edit(edit) => {
-                edit.created || edit.hunks.as_ref().is_none_or(|hunks| !hunks.is_empty())
+                let has_changed =
+                    edit.created || edit.renamed_from.is_some() || edit.style != Style::Written;
+                has_changed || edit.hunks.as_ref().is_none_or(|hunks| !hunks.is_empty())
             }
             other => other.changed_path().is_some(),
         }

@@ -6,10 +6,12 @@ use tracer_insight::Observed;
 use tracer_model::record::{Action, Edit};
 use tracer_model::text::{count, excerpt};
 
-use crate::page::{DIM, GREEN, PLAIN, Page, RED, listed, one_line};
+use crate::page::{DIM, GREEN, PLAIN, Page, RED, YELLOW, listed, one_line, quoted};
 
 const LABEL: &str = "observed: ";
-const READS_NAMED: usize = 4;
+const FILES_NAMED: usize = 4;
+/// So many changes by one command are a bulk change, and get one row.
+pub(crate) const BULK: usize = 5;
 const TEXT_CHARS: usize = 160;
 
 #[derive(Clone, Copy, Default)]
@@ -51,9 +53,17 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
         actions.iter().copied().filter(|action| is_shown(&action.record.action, options)).collect();
     let is_read = |action: &Observed| matches!(action.record.action, Action::Read { .. });
     let indent = " ".repeat(LABEL.len());
-    for (number, run) in shown.chunk_by(|a, b| is_read(a) && is_read(b)).enumerate() {
+    let runs = shown.chunk_by(|a, b| (is_read(a) && is_read(b)) || are_one_bulk(a, b));
+    let is_folded = |run: &[&Observed]| {
+        is_read(run[0])
+            || (!options.verbose && (run.len() >= BULK || run[0].record.action.is_formatting()))
+    };
+    for (number, run) in
+        runs.flat_map(|run| run.chunks(if is_folded(run) { run.len() } else { 1 })).enumerate()
+    {
         let (text, result) = match run[0].record.action {
             Action::Read { .. } => (reads(run, options), Effect::Unknown),
+            _ if is_folded(run) => (bulk(run), Effect::Unknown),
             _ => describe(run[0], options),
         };
         let (style, result) = match result {
@@ -65,12 +75,34 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
         let flag =
             if options.flags_undeclared && run[0].is_undeclared() { "[UNDECLARED] " } else { "" };
         let by = if run[0].record.subagent { " by a subagent" } else { "" };
+        let cause = run[0].record.cause.as_ref().filter(|_| !is_folded(run));
+        let cause =
+            cause.map(|cause| format!(" by {}", quoted(&cause.command))).unwrap_or_default();
+        let tone = if matches!(run[0].record.action, Action::Gap { .. }) { YELLOW } else { PLAIN };
         let first = [margin, if number == 0 { LABEL } else { &indent }].concat();
         page.hanging(
             &first,
             &format!("{margin}{indent}  "),
-            &[(RED, flag), (PLAIN, &text), (style, &result), (DIM, by)],
+            &[(RED, flag), (tone, &text), (style, &result), (DIM, &cause), (DIM, by)],
         );
+    }
+}
+
+fn are_one_bulk(a: &Observed, b: &Observed) -> bool {
+    let kind = |it: &Observed| (it.record.action.is_formatting(), it.is_undeclared());
+    let causes = a.record.cause.as_ref().zip(b.record.cause.as_ref());
+    causes.is_some_and(|(of_a, of_b)| of_a.call == of_b.call) && kind(a) == kind(b)
+}
+
+fn bulk(run: &[&Observed]) -> String {
+    let command =
+        run[0].record.cause.as_ref().map(|cause| quoted(&cause.command)).unwrap_or_default();
+    let paths = Vec::from_iter(run.iter().filter_map(|change| Some(change.touch()?.1)));
+    match run[0].record.action.is_formatting() {
+        true => format!("{command}: {}, formatting only", count(run.len(), "file")),
+        false => {
+            format!("{command}: {}: {}", count(run.len(), "file"), listed(&paths, FILES_NAMED))
+        }
     }
 }
 
@@ -101,7 +133,7 @@ fn reads(run: &[&Observed], options: Options) -> String {
         _ => format!(
             "read {}: {}",
             count(paths.len(), "file"),
-            listed(&paths, if options.verbose { usize::MAX } else { READS_NAMED })
+            listed(&paths, if options.verbose { usize::MAX } else { FILES_NAMED })
         ),
     }
 }
@@ -119,8 +151,16 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect
     };
     let (touch, path) = observed.touch().map_or(("", ""), |(touch, path)| (touch.label(), path));
     let text = match &observed.record.action {
-        Action::Edit(edit) => return (format!("{touch} {path}"), size(edit)),
-        Action::Shell { command, ok } => {
+        Action::Edit(edit) => {
+            let text = match &edit.renamed_from {
+                Some(former) => format!("renamed {former} to {path}"),
+                None if observed.record.action.is_formatting() => format!("reformatted {path}"),
+                None => format!("{touch} {path}"),
+            };
+            return (text, size(edit));
+        }
+        Action::Gap { message } => format!("not seen: {message}"),
+        Action::Shell { command, ok, .. } => {
             return (format!("$ {}", short(&Some(command.clone()))), ending(*ok));
         }
         Action::Mcp { server, tool, ok } => {
@@ -146,9 +186,9 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect
 fn size(edit: &Edit) -> Effect {
     match (&edit.hunks, &edit.lines) {
         (_, Some(lines)) if edit.created => {
-            Effect::Lines { added: lines.0.len() as u64, removed: None }
+            Effect::Lines { added: lines.count() as u64, removed: None }
         }
-        (Some(hunks), _) => Effect::Lines {
+        (Some(hunks), _) if !hunks.is_empty() || edit.renamed_from.is_none() => Effect::Lines {
             added: hunks.iter().map(|hunk| u64::from(hunk.added)).sum(),
             removed: Some(hunks.iter().map(|hunk| hunk.removed.0.len()).sum()),
         },

@@ -37,15 +37,21 @@ pub fn write(page: &mut Page, audit: &Audit) {
             (BOLD, &count(audit.findings.len(), "finding")),
             (PLAIN, &format!(", {serious} of them a warning or worse.")),
         ]);
-    } else if audit.observed {
+    } else if audit.observed && audit.gaps.is_empty() && audit.unseen_writers == 0 {
         page.line(&[
             (GREEN, "No findings."),
             (PLAIN, " What the agent declared agrees with what the hooks saw."),
         ]);
+    } else if audit.observed {
+        page.line(&[(PLAIN, "What the hooks saw agrees with what the agent declared, but they did not see everything.")]);
+    }
+    for gap in &audit.gaps {
+        page.hanging("", "  ", &[(YELLOW, "Not seen: "), (PLAIN, &gap.message), (PLAIN, ".")]);
     }
     if audit.unseen_writers > 0 {
         let commands = count(audit.unseen_writers, "shell command");
-        page.line(&[(DIM, &format!("{commands} may have changed files unseen. `tracer review` shows what has no record."))]);
+        let text = format!("{commands} may have changed files unseen.");
+        page.line(&[(YELLOW, &text), (DIM, " `tracer review` shows what has no record.")]);
     }
     if !audit.observed {
         let text = "Nothing was observed: no hook saw this session, so its account could not be checked against what it did.";

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_insight::audit::{Audit, Finding};
-use tracer_insight::{Link, Observed, Timeline, Unreadable};
+use tracer_insight::{Cause, Link, Observed, Timeline, Unreadable};
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
 use tracer_model::record::Action;
@@ -66,6 +66,8 @@ struct ActionView {
     after: Option<StepIndex>,
     undeclared: bool,
     subagent: bool,
+    /// Null unless it is a change.
+    cause: Option<Cause>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,6 +81,7 @@ enum ActionKind {
     Shell,
     Mcp,
     TurnEnd,
+    Gap,
     Other,
 }
 
@@ -143,6 +146,7 @@ impl ActionView {
             Action::Shell { ok, .. } => (ActionKind::Shell, *ok),
             Action::Mcp { ok, .. } => (ActionKind::Mcp, Some(*ok)),
             Action::TurnEnd { .. } => (ActionKind::TurnEnd, None),
+            Action::Gap { .. } => (ActionKind::Gap, None),
             _ => (ActionKind::Other, None),
         };
         let (text, effect) =
@@ -158,6 +162,7 @@ impl ActionView {
             after: observed.after,
             undeclared: observed.is_undeclared(),
             subagent: observed.record.subagent,
+            cause: Cause::of_record(&observed.record),
         })
     }
 }

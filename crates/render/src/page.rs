@@ -156,3 +156,8 @@ fn columns(spans: &[Span]) -> usize {
 pub(crate) fn short_id(commit: &str) -> &str {
     commit.get(..8).unwrap_or(commit)
 }
+
+/// A command on one line, cut short, between backticks.
+pub(crate) fn quoted(command: &str) -> String {
+    format!("`{}`", tracer_model::text::excerpt(&one_line(command), 60))
+}

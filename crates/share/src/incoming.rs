@@ -61,6 +61,7 @@ pub(crate) fn records(bytes: &[u8], id: &SessionId) -> Result<StoredRecords, Str
             Err("it has actions of another session".into())
         }
         Action::Read { path } => check_path(path),
+        Action::Edit(edit) => edit.renamed_from.iter().chain([&edit.path]).try_for_each(check_path),
         action => action.changed_path().map_or(Ok(()), check_path),
     })?;
     Ok(stored)

@@ -3,12 +3,14 @@
 //! ```text
 //! 20260509/a1b2c3d4/143201_slug.json         a trace
 //! 20260509/a1b2c3d4/0f3a9c1e5b7d2468.jsonl   the session's records of one conversation
+//! 20260509/a1b2c3d4/images                   the images that those records name
 //! 20260509/a1b2c3d4/marks                    the lines of its file of marks
 //! 20260509/a1b2c3d4/withdrawn                empty; the session is not to be pushed again
 //! ```
 
 use tracer_model::SessionId;
 
+pub(crate) const IMAGES: &str = "images";
 pub(crate) const MARKS: &str = "marks";
 pub(crate) const WITHDRAWN: &str = "withdrawn";
 pub(crate) const CONVERSATION_DIGITS: usize = 16;
@@ -16,6 +18,7 @@ pub(crate) const CONVERSATION_DIGITS: usize = 16;
 pub(crate) enum Kind<'a> {
     Trace(&'a str),
     Journal(&'a str),
+    Images,
     Marks,
     Withdrawn,
 }
@@ -36,6 +39,7 @@ impl<'a> Name<'a> {
         let parsed = || {
             let [day, id, file] = path.split('/').collect::<Vec<_>>()[..] else { return None };
             let kind = match file.split_once('.') {
+                None if file == IMAGES => Kind::Images,
                 None if file == MARKS => Kind::Marks,
                 None if file == WITHDRAWN => Kind::Withdrawn,
                 Some((stem, "jsonl")) if stem.len() == CONVERSATION_DIGITS && is_hex(stem) => {

@@ -2,6 +2,7 @@
 //!
 //! The ref's tree has a folder for each session, so two people's pushes never conflict.
 
+mod images;
 mod incoming;
 mod layout;
 mod outgoing;

@@ -163,6 +163,7 @@ impl Filter<'_> {
 
     /// A prompt without its text still marks a turn, and a thought without its text names a model.
     fn record(&self, mut record: Record) -> Option<Record> {
+        self.redact(record.cause.as_mut().map(|cause| &mut cause.command));
         match &mut record.action {
             Action::Prompt { text }
             | Action::Thought { text, .. }
@@ -171,6 +172,7 @@ impl Filter<'_> {
                 self.redact(text);
             }
             Action::Shell { command, .. } => self.redact([command]),
+            Action::Gap { message } => self.redact([message]),
             Action::Mcp { server, tool, .. } => self.redact([tool].into_iter().chain(server)),
             Action::TurnEnd { transcript, .. } => *transcript = None,
             Action::Read { path } | Action::Delete { path } => {
@@ -178,6 +180,7 @@ impl Filter<'_> {
             }
             Action::Edit(edit) => {
                 (self.is_shared)(&edit.path).then_some(())?;
+                edit.renamed_from.take_if(|former| !(self.is_shared)(former));
                 // An earlier release, which knew fewer kinds of secret file, may have recorded it.
                 if file_kinds::holds_secrets(&edit.path) {
                     (edit.lines, edit.hunks) = (None, None);

@@ -1,15 +1,16 @@
 //! Brings the shared sessions into the store.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tracer_git::{Objects, TreeFile};
 use tracer_insight::Result;
 use tracer_model::SessionId;
+use tracer_store::images::Pack;
 use tracer_store::stored_trace::Merged;
 use tracer_store::{Error, Store, received};
 
 use crate::incoming;
-use crate::layout::{Kind, Name};
+use crate::layout::{IMAGES, Kind, Name};
 use crate::progress::{Progress, Skipped};
 use crate::remote::Remote;
 
@@ -55,13 +56,15 @@ pub fn pull(remote: &Remote, store: &Store, progress: Progress) -> Result<Pulled
     files.sort_by_key(|file| !file.path.ends_with(".json"));
     let (mut pulled, mut refused, mut objects) =
         (Pulled { has_ref: true, ..Pulled::default() }, HashSet::new(), remote.git.objects());
+    let by_path: HashMap<&str, &TreeFile> = files.iter().map(|file| (&*file.path, file)).collect();
     for (number, file) in files.iter().enumerate() {
         progress(number, files.len());
         let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         if refused.contains(folder) && file.path.ends_with(".jsonl") {
             continue;
         }
-        match receive(store, &mut objects, file, &mut pulled) {
+        let images = by_path.get(&*format!("{folder}/{IMAGES}")).copied();
+        match receive(store, &mut objects, file, images, &mut pulled) {
             Ok(()) => {}
             Err(Failure::Stop(error)) => return Err(error.into()),
             Err(Failure::Skip(problem)) => {
@@ -77,6 +80,7 @@ fn receive(
     store: &Store,
     objects: &mut Objects,
     file: &TreeFile,
+    images: Option<&TreeFile>,
     pulled: &mut Pulled,
 ) -> Result<(), Failure> {
     let Name { day, id, kind } = Name::parse(&file.path)?;
@@ -93,8 +97,18 @@ fn receive(
             }
         }
         Kind::Journal(conversation) => {
-            received::records(store, conversation, &id, incoming::records(&bytes()?, &id)?)?
+            let records = incoming::records(&bytes()?, &id)?;
+            let images = images.map(|images| incoming::bytes(objects, images)).transpose()?;
+            received::records(
+                store,
+                conversation,
+                &id,
+                records,
+                &mut Pack::parse(images.unwrap_or_default()),
+            )?
         }
+        // They come with the records that name them.
+        Kind::Images => false,
         Kind::Marks => store.add_marks(&id, &incoming::marks(&bytes()?)?)?,
         Kind::Withdrawn => {
             pulled.withdrawn.extend(store.session_folder(&id).is_ok().then(|| id.clone()));

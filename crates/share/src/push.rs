@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
-use tracer_model::{SessionId, Timestamp, paths};
-use tracer_store::marks;
+use tracer_model::{SessionId, Timestamp, limits, paths};
+use tracer_store::images::Pack;
 use tracer_store::stored_trace::{Merged, same_trace};
+use tracer_store::{Store, marks};
 
-use crate::incoming;
-use crate::layout::{MARKS, WITHDRAWN};
+use crate::layout::{IMAGES, MARKS, WITHDRAWN};
 use crate::outgoing::Bundle;
 use crate::progress::{Progress, Skipped};
 use crate::remote::{REF, Remote};
+use crate::{images, incoming};
 
 const ATTEMPTS: u64 = 12;
 
@@ -24,6 +25,8 @@ pub struct Pushed {
     /// Exactly what was sent.
     pub edits: Vec<TreeEdit>,
     pub skipped: Vec<Skipped>,
+    /// One of those is past what a pull accepts, so trying again will not help.
+    pub has_too_large: bool,
 }
 
 /// The files of the ref, by the folder that holds them.
@@ -31,6 +34,7 @@ type Tree<'a> = BTreeMap<&'a str, Vec<&'a TreeFile>>;
 
 pub fn push(
     remote: &Remote,
+    store: &Store,
     bundles: &[Bundle],
     dry_run: bool,
     progress: Progress,
@@ -39,8 +43,19 @@ pub fn push(
         let mut pushed = Pushed::default();
         for (number, bundle) in bundles.iter().enumerate() {
             progress(number, bundles.len());
-            match additions(bundle, tree.get(&*bundle.folder).map_or(&[], Vec::as_slice), objects) {
+            match additions(
+                store,
+                bundle,
+                tree.get(&*bundle.folder).map_or(&[], Vec::as_slice),
+                objects,
+            ) {
                 Ok(edits) if edits.is_empty() => {}
+                Ok(edits) if let Some(name) = too_large(&edits) => {
+                    let problem =
+                        format!("{}, which no pull accepts", limits::TRACE_FILE.exceeded(&name));
+                    pushed.skipped.push(Skipped { name: bundle.id.to_string(), problem });
+                    pushed.has_too_large = true;
+                }
                 Ok(edits) => {
                     pushed.sent.push(bundle.id.clone());
                     pushed.edits.extend(edits);
@@ -52,6 +67,14 @@ pub fn push(
         }
         Ok(pushed)
     })
+}
+
+fn too_large(edits: &[TreeEdit]) -> Option<String> {
+    let is_too_large = |bytes: &Vec<u8>| bytes.len() > limits::TRACE_FILE.max;
+    edits
+        .iter()
+        .find(|(_, bytes)| bytes.as_ref().is_some_and(is_too_large))
+        .map(|(name, _)| name.clone())
 }
 
 /// Takes sessions out of the ref's tree, and marks them so that nobody's push brings them back.
@@ -115,6 +138,7 @@ fn update(
 
 /// The files of a session that the remote lacks, or has less of.
 fn additions(
+    store: &Store,
     bundle: &Bundle,
     there: &[&TreeFile],
     objects: &mut Objects,
@@ -146,12 +170,20 @@ fn additions(
             Merged::Same => {}
         }
     }
-    for (conversation, records) in bundle.journals.iter().filter(|_| !bundle.only_marks) {
+    let mut journals = if bundle.only_marks { BTreeMap::new() } else { bundle.journals.clone() };
+    let mut pack = Pack::parse(
+        remote_copy(objects, named(IMAGES), |bytes| Ok(bytes.to_vec()))?.unwrap_or_default(),
+    );
+    let known = pack.as_bytes().len();
+    images::gather(store, journals.values_mut().flatten(), &mut pack);
+    edits
+        .extend((pack.as_bytes().len() > known).then(|| (IMAGES.into(), pack.as_bytes().to_vec())));
+    for (conversation, records) in journals {
         let name = format!("{conversation}.jsonl");
         let theirs =
             remote_copy(objects, named(&name), |bytes| incoming::records(bytes, &bundle.id))?;
         let mut theirs = theirs.unwrap_or_default();
-        if theirs.merge(&records.iter().cloned().collect()) {
+        if theirs.merge(&records.into_iter().collect()) {
             edits.push((name, theirs.to_bytes()));
         }
     }

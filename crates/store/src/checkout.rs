@@ -17,7 +17,7 @@ impl Checkout {
         path.ancestors().find_map(Self::at)
     }
 
-    fn at(top: &Path) -> Option<Self> {
+    pub fn at(top: &Path) -> Option<Self> {
         let dot_git = top.join(".git");
         if fs::metadata(&dot_git).ok()?.is_dir() {
             return Some(Self { top: top.into(), git_dir: dot_git.clone(), common_dir: dot_git });
@@ -31,8 +31,26 @@ impl Checkout {
 
     /// The main worktree, where this is a linked one. A bare repository has none.
     pub(crate) fn main_worktree(&self) -> Option<&Path> {
-        let linked = self.common_dir != self.git_dir && self.common_dir.ends_with(".git");
+        let linked = self.is_linked_worktree() && self.common_dir.ends_with(".git");
         self.common_dir.parent().filter(|_| linked)
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.common_dir != self.git_dir
+    }
+
+    /// Only git can read the refs of such a repository.
+    pub fn uses_reftable(&self) -> bool {
+        self.common_dir.join("reftable").is_dir()
+    }
+
+    pub fn latest_stash(&self) -> Option<String> {
+        first_line(&self.common_dir.join("refs/stash")).filter(|id| is_commit_id(id))
+    }
+
+    /// The ignore rules that are not in the work tree.
+    pub fn exclude_file(&self) -> PathBuf {
+        self.common_dir.join("info/exclude")
     }
 
     /// The commit that is checked out. Unknown before the first commit and with reftable.

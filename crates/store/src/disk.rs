@@ -109,10 +109,24 @@ fn take_back(path: &Path, length: u64, bytes: &[u8]) -> io::Result<()> {
 
 /// Makes an empty file that only its owner can read, unless the file exists.
 pub fn create_private(path: &Path) -> Result<()> {
+    private().append(true).open(path).map(drop).map_err(Error::io("create", path))
+}
+
+/// For a private cache whose reader can tell a torn file. It writes over the old bytes, because
+/// emptying a file first, or renaming onto it, makes ext4 write it out at once.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    let opened = private().write(true).truncate(false).open(path);
+    let written = opened
+        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)));
+    written.map_err(Error::io("write", path))
+}
+
+fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.append(true).create(true).open(path).map(drop).map_err(Error::io("create", path))
+    options.create(true);
+    options
 }
 
 /// Where a chain of symlinks ends, even if nothing is there yet.
@@ -149,7 +163,13 @@ pub fn create_ignored_folder(path: &Path) -> Result<()> {
     let written = file
         .and_then(|mut file| file.write_all(b"*\n"))
         .and_then(|()| fs::rename(&unfinished, &ignore));
-    if ignore.exists() { Ok(()) } else { written.map_err(Error::io("write", &ignore)) }
+    match written {
+        Err(cause) if !ignore.exists() => {
+            let _ = fs::remove_file(&unfinished);
+            Err(Error::io("write", &ignore)(cause))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The entries of a folder that are not hidden, sorted by name. A missing folder has none.

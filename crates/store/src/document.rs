@@ -12,7 +12,7 @@ use tracer_model::{StepId, Timestamp, json, limits};
 
 use crate::error::Result;
 use crate::stored_trace::StoredTrace;
-use crate::{disk, trace_file};
+use crate::{disk, trace_file, usage_file};
 
 /// The empty list of steps in the printed top level. Strings hold no raw line break, and deeper
 /// keys are indented further, so this occurs exactly once.
@@ -54,7 +54,12 @@ impl Document {
 
     /// What cannot be read as a trace is an error, so that it is never overwritten.
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        Ok(Self::from_json(StoredTrace::parse(path, &trace_file::read_text(path)?)?.into_json()))
+        let mut document =
+            Self::from_json(StoredTrace::parse(path, &trace_file::read_text(path)?)?.into_json());
+        for measured in usage_file::read(path) {
+            document.edit_stats(|stats| measured.write_into(stats));
+        }
+        Ok(document)
     }
 
     fn from_json(json: Value) -> Self {

@@ -1,8 +1,8 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use tracer_model::SessionId;
 use tracer_model::limits::LimitExceeded;
+use tracer_model::{RepoPath, SessionId};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -16,7 +16,8 @@ pub enum Error {
     Damaged { path: PathBuf, problem: String },
     #[error("{} has format {found}, which is newer than this tracer knows; upgrade tracer", path.display())]
     NewerFormat { path: PathBuf, found: u64 },
-
+    #[error("the line fingerprints of {0} are missing or damaged")]
+    MissingImage(RepoPath),
     #[error("session_id \"{0}\" is not a session of this workspace")]
     UnknownSession(SessionId),
     #[error(transparent)]
@@ -31,11 +32,11 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: says what was being done, and to which file.
-    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { action, path: path.to_owned(), cause }
     }
 
-    pub(crate) fn is_not_found(&self) -> bool {
+    pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == ErrorKind::NotFound)
     }
 
@@ -66,7 +67,7 @@ impl Error {
                 "pass --root or set TRACER_ROOT; in mcp.json, use \
                  \"args\": [\"mcp\", \"--root\", \"${workspaceFolder}\"]",
             ),
-            Self::NewerFormat { .. } | Self::NotAFolder { .. } => None,
+            Self::NewerFormat { .. } | Self::MissingImage(_) | Self::NotAFolder { .. } => None,
         }
     }
 }

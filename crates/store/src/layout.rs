@@ -134,6 +134,11 @@ impl Store {
         self.folder.join("cache")
     }
 
+    /// Holds what the sweep knows of each work tree.
+    pub fn baseline_folder(&self) -> PathBuf {
+        self.folder.join("baseline")
+    }
+
     pub fn flags_folder(&self) -> PathBuf {
         self.cache_folder().join("changed")
     }

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, Result};
 
 /// An exclusive advisory lock, released when dropped or when the process dies.
-pub(crate) struct Lock {
+pub struct Lock {
     pub file: File,
 }
 
 impl Lock {
     /// `path` must never be replaced by a rename: a lock on a swapped-out file guards nothing.
-    pub(crate) fn acquire(path: &Path, patience: Duration) -> Result<Self> {
+    pub fn acquire(path: &Path, patience: Duration) -> Result<Self> {
         let mut options = OpenOptions::new();
         options.read(true).write(true).create(true).truncate(false);
         let file = options.open(path).map_err(Error::io("write", path))?;

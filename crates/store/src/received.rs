@@ -1,10 +1,12 @@
 //! Takes in a session that was recorded elsewhere. What is here is only ever added to.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
+use tracer_model::record::{Action, Edit, Lines};
 use tracer_model::{SessionId, limits};
 
 use crate::error::{Error, Result};
+use crate::images::{self, Pack};
 use crate::journal::{Journal, StoredRecords};
 use crate::layout::{LOCK_PATIENCE, Store};
 use crate::stored_trace::{Merged, StoredTrace, same_trace};
@@ -50,6 +52,7 @@ pub fn records(
     conversation: &str,
     id: &SessionId,
     mut other: StoredRecords,
+    images: &mut Pack,
 ) -> Result<bool> {
     let local = match Journal::read(&store.journal_file(conversation)) {
         Err(error) if error.is_not_found() => Journal::default(),
@@ -71,5 +74,14 @@ pub fn records(
     if !own.merge(&other) {
         return Ok(false);
     }
+    let mut named = BTreeMap::<_, Vec<_>>::new();
+    for record in other.records() {
+        if let Action::Edit(Edit { path, lines: Some(Lines::Stored { id, .. }), .. }) =
+            &record.action
+        {
+            named.entry(path).or_default().push(*id);
+        }
+    }
+    named.iter().try_for_each(|(path, ids)| images::import(store, path, ids, images))?;
     store.flagging(&file, || disk::replace(&file, &[&own.to_bytes()])).map(|()| true)
 }

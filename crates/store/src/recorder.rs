@@ -14,9 +14,11 @@ use tracer_model::{RepoPath, SessionId, StepId, Timestamp, limits};
 use crate::document::Document;
 use crate::error::Result;
 use crate::held_traces::HeldTraces;
-use crate::layout::LOCK_PATIENCE;
+use crate::layout::{LOCK_PATIENCE, Store};
 use crate::redact::Redactor;
+use crate::stamp::Stamp;
 use crate::usage_fields;
+use crate::usage_file::{self, Measured};
 use crate::workspace::Workspace;
 
 /// The hook is awaited by the editor, so it gives up much sooner than the server.
@@ -174,14 +176,21 @@ impl Recorder {
         journal: &str,
         usage: &Usage,
     ) -> Result<()> {
-        let edit = |stats: &mut Map<String, Value>| {
-            if stats.get("composer_id").is_none_or(Value::is_null) {
-                stats.insert("composer_id".into(), conversation.into());
-            }
-            usage_fields::measure(stats, journal, usage);
+        let measured = Measured {
+            conversation: conversation.map(Into::into),
+            journal: journal.into(),
+            usage: usage.clone(),
         };
+        let store = self.workspace.store();
+        let folder = store.session_folder(id)?;
+        let is_large =
+            |file: &PathBuf| Stamp::of(file).is_some_and(|it| usage_file::is_for(it.size()));
+        if let Some(file) = Store::trace_files(&folder)?.pop().filter(is_large) {
+            let _lock = Store::lock_session(&folder, HOOK_PATIENCE)?;
+            return store.flagging(&file, || usage_file::add(&file, measured));
+        }
         self.traces.update(id, HOOK_PATIENCE, |document| {
-            document.edit_stats(edit);
+            document.edit_stats(|stats| measured.write_into(stats));
             Ok(())
         })?;
         Ok(())

@@ -12,7 +12,7 @@ use crate::disk;
 use crate::redact::Redactor;
 
 const PRIVACY_NAMES: [&str; 3] = ["prompts", "thoughts", "redact_patterns"];
-const OTHER_NAMES: [&str; 3] = ["test_commands", "token_budget", "prices"];
+const OTHER_NAMES: [&str; 4] = ["sweep", "test_commands", "token_budget", "prices"];
 /// An unknown setting with one of these in its name was probably meant to keep something out.
 const PRIVACY_WORDS: [&str; 7] =
     ["prompt", "thought", "think", "redact", "pattern", "secret", "priva"];
@@ -22,6 +22,7 @@ pub struct Settings {
     pub prompts: bool,
     pub thoughts: bool,
     redact_patterns: Vec<Regex>,
+    pub sweep: bool,
     pub test_commands: Vec<String>,
     pub token_budget: Option<u64>,
     pub prices: Prices,
@@ -36,6 +37,7 @@ impl Default for Settings {
             prompts: true,
             thoughts: true,
             redact_patterns: Vec::new(),
+            sweep: true,
             test_commands: Vec::new(),
             token_budget: None,
             prices: Prices::default(),
@@ -103,6 +105,7 @@ impl Settings {
             "prompts" => self.prompts = read(value, "true or false")?,
             "thoughts" => self.thoughts = read(value, "true or false")?,
             "redact_patterns" => self.set_patterns(value)?,
+            "sweep" => self.sweep = read(value, "true or false")?,
             "test_commands" => self.test_commands = read(value, "a list of strings")?,
             "token_budget" if value.is_null() => {}
             "token_budget" => {

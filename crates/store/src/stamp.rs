@@ -31,6 +31,15 @@ impl Stamp {
         Some(Self { modified, size: metadata.len(), inode: inode(&metadata) })
     }
 
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
+    /// Stays the same while a file is only appended to. Always 0 on Windows.
+    pub fn inode(self) -> u64 {
+        self.inode
+    }
+
     pub fn digest(self) -> i64 {
         let parts =
             [self.modified.0.to_le_bytes(), self.size.to_le_bytes(), self.inode.to_le_bytes()];

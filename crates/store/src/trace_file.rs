@@ -7,11 +7,19 @@ use serde_json::Value;
 use tracer_model::trace::{FORMAT, Trace};
 use tracer_model::{json, limits, text};
 
-use crate::disk;
 use crate::error::{Error, Result};
+use crate::{disk, usage_file};
 
 pub fn read(path: &Path) -> Result<Trace> {
-    parse(path, &read_text(path)?)
+    let text = read_text(path)?;
+    let mut trace = parse(path, &text)?;
+    if usage_file::is_for(text.len() as u64)
+        && let Value::Object(mut stats) = serde_json::json!(trace.session.cursor_stats)
+    {
+        usage_file::read(path).iter().for_each(|measured| measured.write_into(&mut stats));
+        trace.session.cursor_stats = Deserialize::deserialize(&stats).unwrap_or_default();
+    }
+    Ok(trace)
 }
 
 pub(crate) fn parse(path: &Path, json: &str) -> Result<Trace> {

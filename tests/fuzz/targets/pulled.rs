@@ -11,9 +11,10 @@ mod layout;
 use layout::{Kind, Name};
 use libfuzzer_sys::Corpus;
 use tracer_fuzz::Project;
+use tracer_store::images::Pack;
 use tracer_store::{Store, received};
 
-fn receive(store: &Store, file: &[u8]) -> Option<()> {
+fn receive(store: &Store, file: &[u8], images: &mut Pack) -> Option<()> {
     let (name, bytes) = file.split_at(file.iter().position(|byte| *byte == b'\n')?);
     let Name { day, id, kind } = Name::parse(str::from_utf8(name).ok()?).ok()?;
     match kind {
@@ -21,11 +22,13 @@ fn receive(store: &Store, file: &[u8]) -> Option<()> {
             received::trace(store, day, &id, name, incoming::trace(bytes, &id).ok()?).unwrap();
         }
         Kind::Journal(name) => {
-            received::records(store, name, &id, incoming::records(bytes, &id).ok()?).unwrap();
+            received::records(store, name, &id, incoming::records(bytes, &id).ok()?, images)
+                .ok()?;
         }
         Kind::Marks => {
             store.add_marks(&id, &incoming::marks(bytes).ok()?).unwrap();
         }
+        Kind::Images => *images = Pack::parse(bytes.into()),
         Kind::Withdrawn => return None,
     }
     Some(())
@@ -33,9 +36,9 @@ fn receive(store: &Store, file: &[u8]) -> Option<()> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
     let project = Project::default();
-    let mut files = bytes.split(|byte| *byte == 0);
+    let (mut files, mut images) = (bytes.split(|byte| *byte == 0), Pack::default());
     // Refused inputs would crowd the corpus, and all that is made from them be refused too.
-    if !files.all(|file| receive(project.workspace.store(), file).is_some()) {
+    if !files.all(|file| receive(project.workspace.store(), file, &mut images).is_some()) {
         return Corpus::Reject;
     }
     project.read_back();

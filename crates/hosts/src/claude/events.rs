@@ -5,7 +5,7 @@ use tracer_model::Report;
 use super::payload::{PatchHunk, Payload, ToolInput, ToolResponse};
 use crate::field::{self, digest};
 use crate::mcp_call::McpCall;
-use crate::observation::{Event, Replacement, Source, TurnEnd, Write};
+use crate::observation::{Event, Replacement, Shell, Source, TurnEnd, Write};
 
 pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
     let Payload { tool_use_id, prompt_id, agent_id, last_assistant_message, .. } = &payload;
@@ -22,6 +22,9 @@ pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
     };
     let event = match &*name {
         "UserPromptSubmit" => Some(Event::Prompt(payload.prompt.0.unwrap_or_default())),
+        "PreToolUse" => Some(Event::BeforeCall {
+            command: field::object::<ToolInput>(payload.tool_input).command.owned(),
+        }),
         "PostToolUse" => tool_event(payload, false),
         "PostToolUseFailure" => tool_event(payload, true),
         "SubagentStart" | "SubagentStop" => Some(Event::Subagent {
@@ -55,13 +58,16 @@ fn tool_event(payload: Payload, failed: bool) -> Option<Event> {
     let path = input.file_path.owned().or(input.notebook_path.owned());
     match tool {
         "Bash" | "PowerShell" => {
-            let unfinished = payload.is_interrupt.is_true()
-                || response.interrupted.is_true()
-                || input.run_in_background.is_true();
-            Some(Event::Shell {
+            let in_background =
+                input.run_in_background.is_true() || response.background_task_id.is_some();
+            let unfinished =
+                in_background || payload.is_interrupt.is_true() || response.interrupted.is_true();
+            Some(Event::Shell(Shell {
                 command: input.command.owned()?,
                 ok: (!unfinished).then_some(!failed),
-            })
+                duration: field::milliseconds(&payload.duration_ms),
+                in_background,
+            }))
         }
         _ if failed => None,
         "Read" => path.map(Event::Read),
@@ -74,6 +80,8 @@ fn tool_event(payload: Payload, failed: bool) -> Option<Event> {
                 .and_then(changed_runs)
                 .or_else(|| input.edits.replacements()),
             created: response.kind.is("create"),
+            original: response.original_file.0,
+            moved_from: None,
         })),
         _ => None,
     }

@@ -49,7 +49,11 @@ pub(super) struct ToolResponse {
     #[serde(rename = "type")]
     pub kind: Text,
     pub structured_patch: Field<Vec<PatchHunk>>,
+    #[serde(alias = "original_file")]
+    pub original_file: Text,
     pub interrupted: Field<bool>,
+    /// Also of a command that has outlasted its time-out.
+    pub background_task_id: Text,
 }
 
 #[derive(Default, Deserialize)]

@@ -10,6 +10,8 @@ pub(super) const SETUP: Setup = Setup {
     hooks_version: None,
     events: &[
         HookEvent::new("UserPromptSubmit", None),
+        // A hook that prints `{}` here has no say in the call.
+        HookEvent { is_needed: false, ..HookEvent::new("PreToolUse", Some("Bash|PowerShell")) },
         HookEvent::new("PostToolUse", Some("*")),
         HookEvent::new("PostToolUseFailure", Some("*")),
         HookEvent::new("SubagentStop", None),

@@ -9,7 +9,8 @@ use tracer_model::{Report, json, paths};
 use super::payload::{Payload, ToolInput, ToolOutput};
 use crate::field::{self, Text, digest};
 use crate::mcp_call::McpCall;
-use crate::observation::{Event, Source, TurnEnd, Write};
+use crate::observation::{Event, Shell, Source, TurnEnd, Write};
+use crate::patch;
 
 pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
     let source = source(&payload);
@@ -72,7 +73,11 @@ fn event(name: &str, mut payload: Payload) -> Option<Event> {
             replacements: payload.edits.replacements(),
             ..Write::default()
         }),
-        "afterShellExecution" => Event::Shell { command: payload.command.owned()?, ok: None },
+        "afterShellExecution" => Event::Shell(Shell {
+            command: payload.command.owned()?,
+            duration: field::milliseconds(&payload.duration),
+            ..Shell::default()
+        }),
         "afterMCPExecution" => {
             let (tool, result) = (payload.tool_name.owned()?, take(&mut payload.result_json));
             mcp_call(payload, &tool, result, false)
@@ -130,7 +135,7 @@ fn tool_events(mut payload: Payload, failed: bool) -> Vec<Event> {
         _ if failed || *output.success == Some(false) || *output.deleted == Some(false) => None,
         "Read" => path.map(Event::Read),
         "Delete" => path.map(Event::Delete),
-        "ApplyPatch" if path.is_none() => return patched,
+        "ApplyPatch" if !patched.is_empty() => return patched,
         "Write" | "StrReplace" | "Edit" | "ApplyPatch" => path.map(|path| {
             let content = input.content.0.or(input.contents.0).filter(|_| tool == "Write");
             Event::Write(Write {
@@ -153,19 +158,12 @@ fn shell(payload: &Payload, input: &ToolInput, output: &ToolOutput, failed: bool
         false if !output.shell_id.is_null() => None,
         false => Some(output.exit_code.is_none_or(|code| code == 0)),
     };
-    Some(Event::Shell { command: input.command.owned()?, ok })
+    let (duration, in_background) =
+        (field::milliseconds(&payload.duration), !output.shell_id.is_null());
+    Some(Event::Shell(Shell { command: input.command.owned()?, ok, duration, in_background }))
 }
 
 fn patched_files(input: &Value) -> Vec<Event> {
     let fields = input.as_object().into_iter().flat_map(|object| object.values());
-    let lines = [input].into_iter().chain(fields).filter_map(Value::as_str).flat_map(str::lines);
-    let event = |line: &str| match line.strip_prefix("*** ")?.split_once(" File: ")? {
-        ("Delete", path) => Some(Event::Delete(path.into())),
-        (verb, path) => Some(Event::Write(Write {
-            path: path.into(),
-            created: verb == "Add",
-            ..Write::default()
-        })),
-    };
-    lines.filter_map(event).collect()
+    [input].into_iter().chain(fields).filter_map(Value::as_str).flat_map(patch::events).collect()
 }

@@ -12,6 +12,7 @@ use tracer_model::{RepoPath, Timestamp, paths};
 use tracer_shell::CommandLine;
 use tracer_store::Settings;
 
+use crate::archive::Archive;
 use crate::session::IDLE_LIMIT;
 use crate::timeline::{Observed, Timeline};
 
@@ -20,6 +21,7 @@ const COMMAND_CHARS: usize = 80;
 pub(super) struct Case<'a> {
     pub timeline: &'a Timeline,
     pub settings: &'a Settings,
+    archive: &'a Archive,
     /// In order.
     pub commands: Vec<Command<'a>>,
     pub idle: Duration,
@@ -34,13 +36,24 @@ pub(super) struct Command<'a> {
     pub text: &'a str,
     pub line: Rc<CommandLine>,
     pub ok: Option<bool>,
-    pub may_write: bool,
+    /// It may have written, and no sweep has looked.
+    pub is_unseen_writer: bool,
+    pub is_swept: bool,
 }
 
 impl Command<'_> {
     pub(super) fn quoted(&self) -> String {
         let words: Vec<&str> = self.text.split_whitespace().collect();
         format!("`{}`", excerpt(&words.join(" "), COMMAND_CHARS))
+    }
+
+    /// A sweep records nothing of a file that is ignored or holds secrets, nor of what git brings.
+    pub(super) fn may_have_changed_unswept(&self, path: &RepoPath, case: &Case) -> bool {
+        let writes = self.line.writes(&case.settings.test_commands);
+        let is_named =
+            || path.with_folders().any(|part| self.text.contains(paths::file_name(part)));
+        let may_write_it = writes.anywhere || writes.installs || writes.checks || is_named();
+        writes.from_git.is_some() || (may_write_it && !case.archive.is_in_sight(path))
     }
 
     /// The folder that it ran in is unknown, so a file's name has to do.
@@ -63,21 +76,24 @@ impl Fate {
 }
 
 impl<'a> Case<'a> {
-    pub(super) fn new(timeline: &'a Timeline, settings: &'a Settings) -> Self {
+    pub(super) fn new(timeline: &'a Timeline, archive: &'a Archive) -> Self {
+        let settings = &archive.settings;
         // An agent runs the same few commands again and again.
         let mut parsed = HashMap::new();
         let command = |(position, action): (usize, &'a Observed)| {
-            let Action::Shell { command: text, ok } = &action.record.action else { return None };
+            let Action::Shell { command: text, ok, swept } = &action.record.action else {
+                return None;
+            };
             let line =
                 parsed.entry(text).or_insert_with(|| Rc::new(CommandLine::parse(text))).clone();
-            let may_write = line.may_write(&settings.test_commands);
-            Some(Command { position, text, line, ok: *ok, may_write })
+            let is_unseen_writer = !swept && line.may_write(&settings.test_commands);
+            Some(Command { position, text, line, ok: *ok, is_unseen_writer, is_swept: *swept })
         };
         let commands = timeline.actions.iter().enumerate().filter_map(command).collect();
         let idle =
             timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
         let is_running = timeline.session.is_open() && idle < IDLE_LIMIT;
-        Self { timeline, settings, commands, idle, is_running }
+        Self { timeline, settings, archive, commands, idle, is_running }
     }
 
     /// A step may be declared before its work is done, and tests may be still to come.
@@ -98,12 +114,15 @@ impl<'a> Case<'a> {
         for (position, action) in self.timeline.actions.iter().enumerate() {
             if let Some((touch, path)) = action.touch()
                 && action.record.action.changes_a_file()
+                && !action.record.action.is_formatting()
                 && counts(action)
             {
                 fates.entry(path).or_insert(Fate { first: touch, last: touch }).last = touch;
             }
-            // Agents mostly clear their scratch files away through the shell.
+            // Agents mostly clear their scratch files away through the shell. Without a sweep, only
+            // the command line shows it.
             if let Some(command) = commands.next_if(|command| command.position == position)
+                && !command.is_swept
                 && command.line.removed_paths().next().is_some()
             {
                 let created = fates.iter_mut().filter(|(_, fate)| fate.first == Touch::Created);

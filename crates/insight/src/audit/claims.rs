@@ -7,7 +7,7 @@ use tracer_model::record::Action;
 use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, file_kinds};
 
-use super::case::{Case, Fate};
+use super::case::{Case, Command, Fate};
 use super::finding::{Remark, Severity};
 use crate::path_set::{ChangedPaths, PathSet};
 use crate::timeline::Timeline;
@@ -17,6 +17,7 @@ fn observed_changes(timeline: &Timeline) -> impl Iterator<Item = &RepoPath> {
 }
 
 pub(super) fn undeclared_changes(case: &Case) -> Vec<Remark> {
+    let undeclared = case.timeline.undeclared_files();
     let remark = |(path, fate): (&RepoPath, Fate)| {
         let what = match fate {
             Fate::SCRATCH => "created and deleted again",
@@ -25,7 +26,8 @@ pub(super) fn undeclared_changes(case: &Case) -> Vec<Remark> {
             _ => "modified",
         };
         let message = format!("{path} was {what}, and no step says so.");
-        Remark::new(Severity::warning_unless(fate == Fate::SCRATCH), message).on_file(path)
+        let is_excused = fate == Fate::SCRATCH || !undeclared.contains(path);
+        Remark::new(Severity::warning_unless(is_excused), message).on_file(path)
     };
     case.fates(|action| action.step.is_none()).into_iter().map(remark).collect()
 }
@@ -34,7 +36,7 @@ pub(super) fn unobserved_claims(case: &Case) -> Vec<Remark> {
     let timeline = case.timeline;
     let changed: ChangedPaths =
         observed_changes(timeline).chain(&timeline.changed_by_subagents).collect();
-    let has_subagent = case.has_subagent_from(0);
+    let (has_subagent, has_gaps) = (case.has_subagent_from(0), !timeline.gaps().is_empty());
     let (mut remarks, mut reported) = (Vec::new(), HashSet::new());
     // Only a step whose marker arrived was declared while the hooks were working.
     for (position, action) in timeline.actions.iter().enumerate() {
@@ -47,13 +49,15 @@ pub(super) fn unobserved_claims(case: &Case) -> Vec<Remark> {
             if !can_be_seen || changed.confirms(path) || !reported.insert(path) {
                 continue;
             }
-            // Any build or test may update a lock file.
+            // Any build or test may update a lock file. A sweep passes over ignored and secret files.
             let is_lock_file = file_kinds::is_lock_file(path);
-            let likeliest = (case
-                .commands
-                .iter()
-                .filter(|command| command.may_write || is_lock_file))
-            .min_by_key(|it| (!it.text.contains(path.file_name()), it.position.abs_diff(position)));
+            let may_have_made_it = |command: &&Command| match command.is_swept {
+                true => has_gaps || command.may_have_changed_unswept(path, case),
+                false => command.is_unseen_writer || is_lock_file,
+            };
+            let likeliest = (case.commands.iter().filter(may_have_made_it)).min_by_key(|it| {
+                (!it.text.contains(path.file_name()), it.position.abs_diff(position))
+            });
             let excuse = match likeliest {
                 Some(command) => {
                     format!(" The shell command {} may have made it.", command.quoted())

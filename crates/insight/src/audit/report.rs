@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::SessionId;
-use tracer_store::Settings;
 
 use super::case::Case;
 use super::finding::{Finding, Remark, Severity};
 use super::rules::{Check, RULES};
+use crate::archive::Archive;
+use crate::gaps::Gap;
 use crate::path_set::ChangedPaths;
 use crate::timeline::Timeline;
 
@@ -17,20 +18,23 @@ pub struct Audit {
     pub task: String,
     /// Whether any hook saw the session. If not, the findings rest on its own account alone.
     pub observed: bool,
-    /// How many shell commands may have changed files. No hook sees such a change.
+    /// How many shell commands may have changed files with no sweep to see it.
     pub unseen_writers: usize,
+    /// What the sweeps could not see.
+    pub gaps: Vec<Gap>,
     /// The most severe first.
     pub findings: Vec<Finding>,
 }
 
 impl Audit {
-    pub fn new(timeline: &Timeline, settings: &Settings) -> Self {
-        let case = Case::new(timeline, settings);
+    pub fn new(timeline: &Timeline, archive: &Archive) -> Self {
+        let case = Case::new(timeline, archive);
         Self {
             session_id: timeline.session.id.clone(),
             task: timeline.session.header().task.clone(),
             observed: timeline.is_observed(),
-            unseen_writers: case.commands.iter().filter(|command| command.may_write).count(),
+            unseen_writers: case.commands.iter().filter(|command| command.is_unseen_writer).count(),
+            gaps: timeline.gaps(),
             findings: findings(|check| match check {
                 Check::Session(check) => check(&case),
                 Check::Diff(_) => Vec::new(),

@@ -25,13 +25,13 @@ pub const RULES: &[Rule] = &[
     Rule {
         kind: FindingKind::UndeclaredChange,
         when: "A file was changed, and no step says so",
-        severity: "Warning. Info for a file created and deleted again",
+        severity: "Warning. Info for a file created and deleted again, and for a lock file that a command wrote",
         check: Check::Session(claims::undeclared_changes),
     },
     Rule {
         kind: FindingKind::UnobservedClaim,
         when: "A step claims a change that no hook saw",
-        severity: "Warning. Info if a shell command or a subagent may have made it, or the session is running or aborted",
+        severity: "Warning. Info if a command or a subagent may have made it unseen, or the session is running or aborted",
         check: Check::Session(claims::unobserved_claims),
     },
     Rule {

@@ -18,6 +18,7 @@ pub(super) fn untested_change(case: &Case) -> Option<Remark> {
     let is_code_edit = |observed: &Observed| match &observed.record.action {
         action @ Action::Edit(edit) => {
             action.changes_a_file()
+                && !action.is_formatting()
                 && file_kinds::is_code(&edit.path)
                 && fates.get(&edit.path) != Some(&Fate::SCRATCH)
         }
@@ -27,7 +28,15 @@ pub(super) fn untested_change(case: &Case) -> Option<Remark> {
     // Without a marker, all that is known are a subagent's edits, and not the commands around them.
     let has_markers =
         timeline.actions.iter().any(|it| matches!(it.record.action, Action::Trace { .. }));
-    let is_tested = last_test_run(case).is_some_and(|run| run.position > last_edit);
+    // A command's changes are recorded after the command, whose own line may go on to run the tests.
+    let is_its_cause = |run: &Command| {
+        let cause = timeline.actions[last_edit].record.cause.as_ref();
+        cause.is_some_and(|cause| cause.call == timeline.actions[run.position].record.id)
+    };
+    let is_tested = last_test_run(case).is_some_and(|run| {
+        run.position > last_edit
+            || (is_its_cause(run) && run.line.ends_with_tests(&case.settings.test_commands))
+    });
     if is_tested || !(has_markers || timeline.session.untraced) {
         return None;
     }

@@ -53,19 +53,25 @@ pub(crate) fn attribute(
     for name in &names {
         edits.extend(edits_of(archive, name)?);
     }
+    renames::add_recorded_names(archive, &mut names, &mut edits)?;
     renames::add_former_names(archive, subject, &mut names, &mut edits)?;
     edits.sort_by_key(|edit| edit.sorts_at);
     edits.truncate(count_before_commit(subject, &edits)?);
 
     let (mut versions, mut seen_names, mut renamed) =
         (Versions::new(), HashSet::new(), HashSet::new());
-    for RecordedEdit { edit, .. } in &mut edits {
-        let lines = edit.lines.take().unwrap_or_default().0;
-        let mut version =
-            Version { lines, hunks: edit.hunks.take(), created: edit.created, base: None };
+    for RecordedEdit { edit, lines, .. } in &mut edits {
+        let mut version = Version {
+            lines: lines.clone(),
+            hunks: edit.hunks.take(),
+            created: edit.created,
+            inferred: edit.inferred,
+            style: edit.style,
+            base: None,
+        };
         // An agent renames a file by writing it anew, which does not make its lines new.
         if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
-            version.base = renames::before_rename(archive, subject, edit, &version.lines, &names)?;
+            version.base = renames::before_rename(archive, subject, edit, &lines.to_vec(), &names)?;
             (version.hunks, version.created) =
                 (None, version.base.is_none() && seen_names.len() == 1);
             renamed.insert(versions.next_idx());
@@ -78,7 +84,7 @@ pub(crate) fn attribute(
     }
     for index in wanted.into_iter().filter(|index| !renamed.contains(index)) {
         let version = &mut versions[index];
-        version.base = bases::before_edit(archive, subject, &edits[index.index()], &version.lines)?;
+        version.base = bases::before_edit(archive, subject, &edits[index.index()])?;
     }
     let removals =
         subject.with_removals.then(|| tracer_lineage::removals(&versions, subject.lines));
@@ -112,6 +118,6 @@ fn count_before_commit(subject: &Subject, edits: &[RecordedEdit]) -> Result<usiz
         .first()
         .map_or(i64::MAX, |latest| latest.time.saturating_add(1).saturating_mul(1_000_000));
     // A date before every edit is ignored: reproducible builds and imports make such dates up.
-    let in_time = edits.iter().rposition(|edit| edit.change.at.0 <= committed).map(|last| last + 1);
+    let in_time = edits.iter().rposition(|edit| edit.made_at.0 <= committed).map(|last| last + 1);
     Ok(on_top.into_iter().chain(in_time).min().unwrap_or(edits.len()))
 }

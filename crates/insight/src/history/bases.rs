@@ -12,12 +12,11 @@ use crate::error::Result;
 /// An editor may write a file of this many bytes whole, without having read it or making it new.
 const LARGE_SUBSTANCE: u64 = 100_000;
 
-/// Empty if the file was new, and `None` if that is unknown. `lines` is the file after the edit.
+/// Empty if the file was new, and `None` if that is unknown.
 pub(super) fn before_edit(
     archive: &Archive,
     subject: &mut Subject,
-    RecordedEdit { change, edit, .. }: &RecordedEdit,
-    lines: &[Line],
+    RecordedEdit { change, edit, lines, .. }: &RecordedEdit,
 ) -> Result<Option<Rc<[Line]>>> {
     let is_small =
         lines.iter().map(|line| u64::from(line.substance.len)).sum::<u64>() < LARGE_SUBSTANCE;

@@ -1,7 +1,9 @@
 use tracer_index::Change;
+use tracer_lineage::Shared;
 use tracer_model::fingerprint::Line;
 use tracer_model::record::{Action, Edit};
 use tracer_model::{RepoPath, Timestamp};
+use tracer_store::images::Images;
 use tracer_store::journal::Journal;
 
 use crate::archive::Archive;
@@ -10,28 +12,30 @@ use crate::error::Result;
 /// An edit that has fingerprints, and where the join put it.
 pub(crate) struct RecordedEdit {
     pub change: Change,
+    /// Without its image, which is `lines`.
     pub edit: Edit,
+    pub lines: Shared<Line>,
     /// Its time, or a later one if the clock had stepped back.
     pub sorts_at: Timestamp,
-}
-
-impl RecordedEdit {
-    pub(crate) fn lines(&self) -> &[Line] {
-        self.edit.lines.as_ref().map_or(&[], |image| &image.0)
-    }
+    /// When the file changed. A command may have gone on to commit it before its record was made.
+    pub made_at: Timestamp,
 }
 
 pub(crate) fn edits_of(archive: &Archive, path: &RepoPath) -> Result<Vec<RecordedEdit>> {
+    let (mut images, mut lines) = (Images::new(archive.workspace.store()), Shared::default());
     let load = |change: Change| {
         let record = Journal::read_at(&archive.file(&change.journal), change.offset)?;
-        let Action::Edit(edit) = record.action else { return None };
-        let sorts_at = record.sorts_at.unwrap_or(change.at).max(change.at);
+        let Action::Edit(mut edit) = record.action else { return None };
         // The journal may have been rewritten since it was indexed.
-        (edit.path == *path && edit.lines.is_some()).then_some(RecordedEdit {
-            change,
-            edit,
-            sorts_at,
-        })
+        let Some(image) = images.load(path, &edit.lines.take().filter(|_| edit.path == *path)?)
+        else {
+            archive.lost_images.borrow_mut().insert(path.clone());
+            return None;
+        };
+        lines = Shared::new(&image.0, &lines);
+        let sorts_at = record.sorts_at.unwrap_or(change.at).max(change.at);
+        let made_at = record.cause.map_or(change.at, |cause| cause.changed_at.min(change.at));
+        Some(RecordedEdit { change, edit, lines: lines.clone(), sorts_at, made_at })
     };
     Ok(archive.index.changes_with_lines(path)?.into_iter().filter_map(load).collect())
 }

@@ -46,6 +46,26 @@ pub(super) fn before_rename(
     Ok(None)
 }
 
+/// Adds the names that the edits themselves say the file had, with the edits under each up to then.
+pub(super) fn add_recorded_names(
+    archive: &Archive,
+    names: &mut Vec<RepoPath>,
+    edits: &mut Vec<RecordedEdit>,
+) -> Result<()> {
+    let mut next = 0;
+    while let Some(RecordedEdit { edit, sorts_at, .. }) = edits.get(next) {
+        if let Some(former) = edit.renamed_from.clone().filter(|former| !names.contains(former)) {
+            let renamed_at = *sorts_at;
+            edits.extend(
+                edits_of(archive, &former)?.into_iter().filter(|older| older.sorts_at < renamed_at),
+            );
+            names.push(former);
+        }
+        next += 1;
+    }
+    Ok(())
+}
+
 /// Finds former names that git cannot know, because the rename came before any commit or a
 /// squash has hidden it, and adds them with their edits.
 pub(super) fn add_former_names(
@@ -55,7 +75,7 @@ pub(super) fn add_former_names(
     edits: &mut Vec<RecordedEdit>,
 ) -> Result<()> {
     let earliest = edits.iter().min_by_key(|edit| edit.sorts_at);
-    let mut successor = earliest.map_or(subject.lines, RecordedEdit::lines).to_vec();
+    let mut successor = earliest.map_or_else(|| subject.lines.to_vec(), |edit| edit.lines.to_vec());
     let mut tried = HashSet::new();
     while tried.len() < RENAMES_TRIED {
         let mut candidates =
@@ -73,8 +93,8 @@ pub(super) fn add_former_names(
         }
         let contents = Contents::of(&successor);
         let mut latest = older.iter().rev().take(RENAMES_TRIED);
-        if latest.any(|edit| Contents::of(edit.lines()).is_surely(&contents)) {
-            successor = older.first().map(RecordedEdit::lines).unwrap_or_default().to_vec();
+        if latest.any(|edit| Contents::of(&edit.lines.to_vec()).is_surely(&contents)) {
+            successor = older.first().map(|edit| edit.lines.to_vec()).unwrap_or_default();
             edits.extend(older);
             names.push(name);
         }

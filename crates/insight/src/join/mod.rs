@@ -6,6 +6,7 @@
 mod conversation;
 mod sessions;
 mod steps;
+mod tentative;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +25,15 @@ pub(crate) fn join(
     find: impl FnMut(&SessionId) -> Option<Rc<Session>>,
 ) -> Conversation {
     let (mut conversation, calls) = Conversation::new(records, find);
-    sessions::assign(&mut conversation, &calls);
-    steps::assign(&mut conversation, &calls);
+    let place_all = |conversation: &mut Conversation| {
+        conversation.placements.iter_mut().for_each(|placement| *placement = Placement::default());
+        sessions::assign(conversation, &calls);
+        steps::assign(conversation, &calls);
+    };
+    place_all(&mut conversation);
+    // The changes that were dropped must have no say in where the others go.
+    if tentative::drop_unconfirmed(&mut conversation) {
+        place_all(&mut conversation);
+    }
     conversation
 }

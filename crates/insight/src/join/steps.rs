@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use index_vec::IndexVec;
 use tracer_model::kinds::StepType;
-use tracer_model::record::Action;
+use tracer_model::record::{Action, Edit};
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 
 use super::conversation::{Call, Conversation, Position, SessionIndex, Turn};
@@ -20,6 +20,8 @@ struct FileUse<'a> {
     session: SessionIndex,
     path: &'a RepoPath,
     is_read: bool,
+    /// A formatter's run says nothing of the agent's habit, so it is kept apart.
+    is_formatting: bool,
 }
 
 /// A step that lists a file, and where it was declared.
@@ -48,11 +50,18 @@ pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
             action => (action.changed_path(), false),
         };
         if let Some(path) = path {
-            uses.entry(FileUse { session, path, is_read }).or_default().push(position);
+            uses.entry(FileUse {
+                session,
+                path,
+                is_read,
+                is_formatting: record.action.is_formatting(),
+            })
+            .or_default()
+            .push(position);
         }
     }
     let reads: IndexVec<SessionIndex, _> = sessions.iter().map(|one| listed_reads(one)).collect();
-    for (FileUse { session: index, path, is_read }, actions) in uses {
+    for (FileUse { session: index, path, is_read, .. }, actions) in uses {
         let session = &sessions[index];
         let steps = if is_read { reads[index].get(path) } else { session.claims_on(path) };
         let claim = |&step| Some(Claim { position: *declarations.get(&(index, step))?, step });
@@ -66,6 +75,17 @@ pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
         for &position in &actions {
             placements[position].step = nearest_claim(&claims, &actions, position, turns)
                 .or_else(|| nearest_in_time(session, steps, records[position].at));
+        }
+    }
+    // A rename is a deletion and then an edit. A step that lists either name accounts for both.
+    for edit in records.indices().skip(1) {
+        if let Action::Edit(Edit { renamed_from: Some(former), .. }) = &records[edit].action
+            && records[edit - 1].action.changed_path() == Some(former)
+            && placements[edit - 1].session == placements[edit].session
+        {
+            let steps = [placements[edit - 1].step, placements[edit].step];
+            (placements[edit - 1].step, placements[edit].step) =
+                (steps[0].or(steps[1]), steps[1].or(steps[0]));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Gives each part of a changed file its cause: a step, an undeclared edit, or nothing.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -8,18 +9,20 @@ use serde::Serialize;
 use tracer_index::{Change, ClaimFilter, Index};
 use tracer_model::fingerprint::Line;
 use tracer_model::kinds::State;
-use tracer_model::{RepoPath, StepIndex, file_kinds};
+use tracer_model::{RepoPath, SessionId, StepIndex, file_kinds};
 
 use super::branch::Branch;
 use super::files::{ChangedFile, Status};
 use crate::archive::Archive;
+use crate::cause::Cause;
 use crate::error::Result;
 use crate::history::{self, Attribution, LazyBlame, Subject};
 use crate::repository::Repository;
 use crate::why::{Decision, DecisionKey, Evidence};
 
 #[derive(Clone, Debug)]
-pub struct Cause {
+pub struct Origin {
+    pub cause: Option<Cause>,
     pub evidence: Evidence,
     pub decision: Arc<Decision>,
     pub step: Option<StepIndex>,
@@ -54,8 +57,10 @@ pub struct Piece {
     /// Each line with its `+` or `-`, where that was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<String>,
+    /// Null unless it was observed.
+    pub cause: Option<Cause>,
     #[serde(skip)]
-    pub cause: Cause,
+    pub origin: Origin,
 }
 
 pub(super) struct Causes<'a> {
@@ -63,31 +68,35 @@ pub(super) struct Causes<'a> {
     pub branch: &'a Branch,
     pub repository: Repository,
     pub with_diff: bool,
-    nobody: Cause,
+    nobody: Origin,
     /// The commits that descend from the head.
     later: HashSet<String>,
+    /// For each file that has been asked about, the steps that have lines in it at the head.
+    pub writers: HashMap<RepoPath, HashSet<(SessionId, Option<StepIndex>)>>,
 }
 
 /// The causes within one file.
 pub(super) struct FileCauses<'f> {
     pub file: &'f ChangedFile,
     /// For lines that no hook saw written: what is known of the file as a whole.
-    pub fallback: Cause,
-    known: HashMap<DecisionKey, Cause>,
+    pub fallback: Origin,
+    /// The latest run of a formatter, if the diff has lines that are only its work.
+    pub formatter: Option<Change>,
+    known: HashMap<DecisionKey, Arc<Decision>>,
 }
 
 impl Piece {
-    pub(super) fn new(file: &ChangedFile, what: What, weight: usize, cause: Cause) -> Self {
+    pub(super) fn new(file: &ChangedFile, what: What, weight: usize, origin: Origin) -> Self {
         let (path, old_path) =
             (file.path.clone(), file.old_path.clone().filter(|_| what == What::Renamed));
-        let (evidence, diff) = (cause.evidence, Vec::new());
-        Self { path, what, start: None, end: None, old_path, weight, evidence, diff, cause }
+        let (evidence, cause, diff) = (origin.evidence, origin.cause.clone(), Vec::new());
+        Self { path, what, start: None, end: None, old_path, weight, evidence, diff, cause, origin }
     }
 }
 
-impl Cause {
+impl Origin {
     pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.decision, &other.decision)
+        Arc::ptr_eq(&self.decision, &other.decision) && self.cause == other.cause
     }
 }
 
@@ -98,10 +107,11 @@ impl<'a> Causes<'a> {
         repository: Repository,
         with_diff: bool,
     ) -> Result<Self> {
-        let nobody = Cause { evidence: Evidence::None, decision: Arc::default(), step: None };
+        let nobody =
+            Origin { evidence: Evidence::None, decision: Arc::default(), step: None, cause: None };
         let later = branch.head.as_ref().map(|head| repository.git.all_descendants(head));
         let later = later.transpose()?.unwrap_or_default();
-        Ok(Self { archive, branch, repository, with_diff, nobody, later })
+        Ok(Self { archive, branch, repository, with_diff, nobody, later, writers: HashMap::new() })
     }
 
     /// With no `git blame`, which would be a process for each file.
@@ -124,23 +134,30 @@ impl<'a> Causes<'a> {
     }
 
     /// The causes within a file, and what deleted, renamed or replaced it as a whole.
-    pub(super) fn of_file<'f>(&self, file: &'f ChangedFile) -> Result<(FileCauses<'f>, Cause)> {
-        let mut causes = FileCauses { file, fallback: self.nobody.clone(), known: HashMap::new() };
+    pub(super) fn of_file<'f>(&self, file: &'f ChangedFile) -> Result<(FileCauses<'f>, Origin)> {
+        let mut causes = FileCauses {
+            file,
+            fallback: self.nobody.clone(),
+            formatter: None,
+            known: HashMap::new(),
+        };
         let whole = self.of_whole_file(&mut causes)?;
         Ok((causes, whole))
     }
 
-    pub(super) fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Cause> {
-        let key = DecisionKey::of(change);
-        if let Some(known) = causes.known.get(&key) {
-            return Ok(known.clone());
-        }
-        let decision = Decision::of_change(self.archive, change, &causes.file.names())?.into();
-        Ok(causes
-            .known
-            .entry(key)
-            .or_insert(Cause { evidence: Evidence::Observed, decision, step: change.step })
-            .clone())
+    pub(super) fn observed(&self, causes: &mut FileCauses, change: &Change) -> Result<Origin> {
+        let decision = match causes.known.entry(DecisionKey::of(change)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new
+                .insert(Decision::of_change(self.archive, change, &causes.file.names())?.into())
+                .clone(),
+        };
+        Ok(Origin {
+            evidence: Evidence::Observed,
+            decision,
+            step: change.step,
+            cause: Some(Cause::of_change(change)),
+        })
     }
 
     /// A removal leaves no line by which to tell which edit made it. This is whether a change is
@@ -159,7 +176,10 @@ impl<'a> Causes<'a> {
         let mut recent = Vec::new();
         for name in file.names() {
             for change in changes_of(&self.archive.index, &name)? {
-                if change.at >= self.branch.since && self.may_be_from(&change)? {
+                if change.at >= self.branch.since
+                    && !change.is_formatting
+                    && self.may_be_from(&change)?
+                {
                     recent.push(change);
                 }
             }
@@ -168,7 +188,7 @@ impl<'a> Causes<'a> {
     }
 
     /// This also sets the fallback for the file's lines.
-    fn of_whole_file(&self, causes: &mut FileCauses) -> Result<Cause> {
+    fn of_whole_file(&self, causes: &mut FileCauses) -> Result<Origin> {
         let (file, names, index) = (causes.file, causes.file.names(), &self.archive.index);
         let filter = ClaimFilter {
             aborted: Some(false),
@@ -180,10 +200,11 @@ impl<'a> Causes<'a> {
             let sessions = self.archive.sessions(index.claimants(name, filter)?)?;
             for session in sessions.into_iter().filter(|session| self.branch.may_include(session)) {
                 let Some(&step) = session.claims_on(name).last() else { continue };
-                let cause = || Cause {
+                let cause = || Origin {
                     evidence: Evidence::Declared,
                     decision: Decision::of_step(&session, step, &names).into(),
                     step: Some(step),
+                    cause: None,
                 };
                 if causes.fallback.evidence == Evidence::None
                     && !index.has_lines_of(&session.id, name)?

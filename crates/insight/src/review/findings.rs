@@ -33,7 +33,7 @@ pub(super) fn findings(
         files.iter().filter(|file| file.generated).map(|file| &file.path).collect();
     let mut findings = Vec::new();
     for timeline in timelines {
-        let mut own = Audit::new(timeline, &archive.settings).findings;
+        let mut own = Audit::new(timeline, archive).findings;
         // A claim that the diff confirms needs no hook, and one that it does not is reported below.
         own.retain(|finding| finding.kind != FindingKind::UnobservedClaim);
         for finding in own.iter_mut().filter(|finding| finding.kind != FindingKind::UntestedChange)

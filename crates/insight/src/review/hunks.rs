@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use tracer_index::Change;
 use tracer_lineage::diff::{key, same_lines};
-use tracer_lineage::reflow;
+use tracer_lineage::{Shared, reflow};
 use tracer_model::fingerprint::Line;
+use tracer_model::record::Style;
 use tracer_model::{RepoPath, file_kinds};
 
-use super::causes::{Cause, Causes, FileCauses, Piece, What};
+use super::causes::{Causes, FileCauses, Origin, Piece, What};
 use super::files::{ChangedFile, Status};
 use crate::error::Result;
 use crate::history::{self, RecordedEdit};
@@ -23,8 +24,15 @@ fn copies(lines: &[Line]) -> HashMap<u64, usize> {
     copies
 }
 
-/// The pieces of a file, and its added lines as `why` gives them.
-pub(super) fn pieces(all: &mut Causes, file: &ChangedFile) -> Result<(Vec<Piece>, Vec<Range>)> {
+pub(super) struct Split {
+    pub pieces: Vec<Piece>,
+    /// The added lines, as `why` gives them.
+    pub ranges: Vec<Range>,
+    /// The run of a formatter that accounts for the rest of the file's diff.
+    pub formatter: Option<Change>,
+}
+
+pub(super) fn split(all: &mut Causes, file: &ChangedFile) -> Result<Split> {
     let (mut causes, whole) = all.of_file(file)?;
     let (mut pieces, mut ranges) = (Vec::new(), Vec::new());
     if file.status != Status::Deleted && !file.binary {
@@ -36,11 +44,11 @@ pub(super) fn pieces(all: &mut Causes, file: &ChangedFile) -> Result<(Vec<Piece>
         }
         Status::Renamed => (What::Renamed, 1),
         _ if file.binary => (What::Binary, 1),
-        _ if pieces.is_empty() => (What::Layout, 1),
-        _ => return Ok((pieces, ranges)),
+        _ if pieces.is_empty() && causes.formatter.is_none() => (What::Layout, 1),
+        _ => return Ok(Split { pieces, ranges, formatter: causes.formatter }),
     };
     pieces.insert(0, Piece::new(file, what, weight.max(1), whole));
-    Ok((pieces, ranges))
+    Ok(Split { pieces, ranges, formatter: causes.formatter })
 }
 
 impl Causes<'_> {
@@ -54,7 +62,8 @@ impl Causes<'_> {
         let (old_image, new_image) = (&file.old.image, &file.new.image);
         let attribution = self.attribute(&file.path, file.old_path.as_ref(), new_image)?;
         let edits = self.recent_edits(&attribution.names, old_image)?;
-        let left_by_edits: HashSet<&Line> = edits.iter().flat_map(RecordedEdit::lines).collect();
+        let left_by_edits: HashSet<&Line> =
+            Shared::distinct(edits.iter().map(|edit| &edit.lines)).collect();
         let removers = self.removers(&edits, old_image)?;
         let same = same_lines(old_image, new_image);
         // A new indent can change the meaning. So a re-indented line counts as changed, and as
@@ -63,23 +72,51 @@ impl Causes<'_> {
             same[line].is_some_and(|old| old_image[old].indent != new_image[line].indent)
                 && !left_by_edits.contains(&new_image[line])
         };
+        // What a recorded formatter made of the base's own lines is no change to explain.
+        let formatters = || {
+            edits.iter().filter(|it| it.edit.style != Style::Written && it.change.call.is_some())
+        };
+        let formatted: HashSet<&Line> =
+            Shared::distinct(formatters().map(|edit| &edit.lines)).collect();
+        let sources =
+            if formatted.is_empty() { reflow::sources } else { reflow::sources_with_moves }(
+                old_image, new_image,
+            );
+        let is_reformatted = |line: usize| {
+            attribution.owners[line].is_none()
+                && !sources[line].is_empty()
+                && formatted.contains(&new_image[line])
+        };
         let counts = |line: &usize| {
-            !new_image[*line].is_blank() && (same[*line].is_none() || is_shifted(*line))
+            !new_image[*line].is_blank()
+                && (same[*line].is_none() || is_shifted(*line))
+                && !is_reformatted(*line)
         };
         let (before, after) = (copies(old_image), copies(new_image));
         let mut is_gone: Vec<bool> = old_image
             .iter()
             .map(|line| !line.is_blank() && after.get(&key(line)) < before.get(&key(line)))
             .collect();
-        reflow::sources(old_image, new_image)
-            .into_iter()
-            .flatten()
-            .for_each(|kept| is_gone[kept] = false);
+        sources.iter().cloned().flatten().for_each(|kept| is_gone[kept] = false);
         let shows_text = self.with_diff && !file.names().iter().any(file_kinds::holds_secrets);
         let signed = |sign: char, line: &String| shows_text.then(|| format!("{sign}{line}"));
 
-        for (old, new) in file.hunks() {
-            let mut runs: Vec<(Lines<usize>, Cause)> = Vec::new();
+        // A formatter also drops brackets that had lines of their own.
+        for (is_gone, line) in is_gone.iter_mut().zip(old_image).filter(|_| !formatted.is_empty()) {
+            *is_gone &= line.substance.len > 0
+                || removers.get(&key(line)).is_none_or(|change| !change.is_formatting);
+        }
+        let hunks = file.hunks();
+        let has_formatters_work = hunks.iter().any(|(old, new)| {
+            new.clone().any(|line| is_reformatted(line) && !new_image[line].is_blank())
+                || (!new.clone().any(|line| counts(&line))
+                    && !old.clone().any(|line| is_gone[line]))
+        });
+        let formatter = formatters().rfind(|it| has_formatters_work && it.change.is_formatting);
+        causes.formatter = formatter.map(|edit| edit.change.clone());
+
+        for (old, new) in hunks {
+            let mut runs: Vec<(Lines<usize>, Origin)> = Vec::new();
             for line in new.clone() {
                 let owner = attribution.owners[line].filter(|_| !is_shifted(line));
                 let cause = owner.map_or(Ok(causes.fallback.clone()), |owner| {
@@ -97,7 +134,7 @@ impl Causes<'_> {
                     _ => runs.push((line..line + 1, cause)),
                 }
             }
-            let added = |(lines, cause): (Lines<usize>, Cause)| Piece {
+            let added = |(lines, cause): (Lines<usize>, Origin)| Piece {
                 start: Some(lines.start + 1),
                 end: Some(lines.end),
                 diff: file.new.lines[lines.clone()]
@@ -119,14 +156,14 @@ impl Causes<'_> {
                 let decides = is_gone[line] && (old_image[line].substance.len > 0 || !has_text);
                 let cause = match removers.get(&key(&old_image[line])) {
                     _ if !decides => None,
-                    Some(change) => Some(self.observed(causes, change)?),
-                    None => Some(causes.fallback.clone()),
+                    Some(change) if !change.is_formatting => Some(self.observed(causes, change)?),
+                    _ => Some(causes.fallback.clone()),
                 };
                 // What a step removed may have been replaced by a later one, and goes with that.
                 let cause = cause.filter(|cause| replacing == 0 || cause.step.is_none());
                 homes.push(cause.map(|cause| {
                     let home =
-                        own.iter().position(|piece| piece.cause.is(&cause)).unwrap_or_else(|| {
+                        own.iter().position(|piece| piece.origin.is(&cause)).unwrap_or_else(|| {
                             own.push(Piece {
                                 start: Some(new.start + 1),
                                 end: Some(new.start + 1),
@@ -171,15 +208,14 @@ impl Causes<'_> {
         base: &[Line],
     ) -> Result<HashMap<u64, &'e Change>> {
         let mut removers = HashMap::new();
-        for RecordedEdit { change, edit, .. } in edits {
+        for RecordedEdit { change, edit, lines, .. } in edits {
             if !self.may_be_from(change)? {
                 continue;
             }
             let removed: Vec<u64> = match edit.hunks.as_ref().filter(|_| !edit.created) {
                 Some(hunks) => hunks.iter().flat_map(|hunk| &hunk.removed.0).map(key).collect(),
                 None => {
-                    let left =
-                        edit.lines.as_ref().map(|image| copies(&image.0)).unwrap_or_default();
+                    let left = copies(&lines.to_vec());
                     copies(base)
                         .into_iter()
                         .filter(|(line, count)| left.get(line) < Some(count))
@@ -195,11 +231,11 @@ impl Causes<'_> {
     }
 }
 
-fn extend(ranges: &mut Vec<Range>, line: usize, cause: &Cause, inferred: bool) {
+fn extend(ranges: &mut Vec<Range>, line: usize, cause: &Origin, inferred: bool) {
     match ranges.last_mut() {
         Some(last)
             if last.end + 1 == line
-                && last.inferred == inferred
+                && (last.inferred, &last.cause) == (inferred, &cause.cause)
                 && Arc::ptr_eq(&last.decision, &cause.decision) =>
         {
             last.end = line
@@ -209,6 +245,7 @@ fn extend(ranges: &mut Vec<Range>, line: usize, cause: &Cause, inferred: bool) {
             end: line,
             evidence: cause.evidence,
             decision: cause.decision.clone(),
+            cause: cause.cause.clone(),
             inferred,
             respaced_by: None,
             commit: None,

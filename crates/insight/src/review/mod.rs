@@ -11,5 +11,5 @@ mod tasks;
 pub use causes::{Piece, What};
 pub use files::Status;
 pub use findings::SessionFinding;
-pub use report::{Review, ReviewedFile, Share, Unexplained, review};
+pub use report::{Reformatting, Review, ReviewedFile, Share, Unexplained, review};
 pub use tasks::{Fate, ReviewedStep, Task};

@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::branch::Branch;
-use super::causes::Causes;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_model::{RepoPath, SessionId, StepIndex};
 
-use super::causes::Piece;
+use super::branch::Branch;
+use super::causes::{Causes, Piece};
 use super::files::{self, Status};
 use super::findings::{self, SessionFinding};
-use super::hunks;
+use super::hunks::{self, Split};
 use super::tasks::{self, Task};
 use crate::archive::Archive;
 use crate::audit::Severity;
+use crate::cause::Cause;
 use crate::error::{Error, Result};
+use crate::gaps::Gap;
 use crate::repository::Repository;
 use crate::timelines;
 use crate::why::{Evidence, Range};
@@ -53,6 +54,13 @@ pub struct ReviewedFile {
     pub ranges: Vec<Range>,
 }
 
+/// The files in which one command has reformatted lines. Those lines are not counted.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reformatting {
+    pub cause: Cause,
+    pub paths: Vec<RepoPath>,
+}
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Review {
     /// What the base was called, and the merge base with it.
@@ -66,6 +74,9 @@ pub struct Review {
     /// Of these there is no record at all.
     pub unrecorded: Vec<Unexplained>,
     pub findings: Vec<SessionFinding>,
+    /// What the sweeps could not see.
+    pub gaps: Vec<Gap>,
+    pub reformatted: Vec<Reformatting>,
     /// The oldest first.
     pub sessions: Vec<Task>,
     pub files: Vec<ReviewedFile>,
@@ -83,7 +94,7 @@ impl Review {
 impl Share {
     fn add(&mut self, piece: &Piece) {
         self.changed += piece.weight;
-        *match (piece.evidence, piece.cause.step) {
+        *match (piece.evidence, piece.origin.step) {
             (Evidence::None, _) => &mut self.unrecorded,
             (_, None) => &mut self.undeclared,
             (Evidence::Observed, _) => &mut self.observed,
@@ -104,10 +115,17 @@ pub fn review(archive: &Archive, range: Option<&str>, with_diff: bool) -> Result
         branch.sessions(archive)?.into_iter().map(|id| (id, BTreeMap::new())).collect();
     let (mut share, mut undeclared, mut unrecorded, mut files) =
         (Share::default(), Vec::new(), Vec::new(), Vec::new());
+    let mut reformatted: Vec<Reformatting> = Vec::new();
     for file in &changed {
-        let (pieces, ranges) = hunks::pieces(&mut causes, file)?;
+        let Split { pieces, ranges, formatter } = hunks::split(&mut causes, file)?;
+        if let Some(cause) = formatter.as_ref().map(Cause::of_change) {
+            match reformatted.iter_mut().find(|known| known.cause == cause) {
+                Some(known) => known.paths.push(file.path.clone()),
+                None => reformatted.push(Reformatting { cause, paths: vec![file.path.clone()] }),
+            }
+        }
         for piece in pieces {
-            let decision = piece.cause.decision.clone();
+            let decision = piece.origin.decision.clone();
             if !file.generated {
                 share.add(&piece);
             }
@@ -117,7 +135,7 @@ pub fn review(archive: &Archive, range: Option<&str>, with_diff: bool) -> Result
                 session_id: decision.session_id.clone(),
                 prompt: decision.prompt.clone(),
             };
-            match (steps, piece.cause.step) {
+            match (steps, piece.origin.step) {
                 (Some(steps), Some(step)) if file.generated => {
                     steps.entry(step).or_default().push(Piece { diff: Vec::new(), ..piece })
                 }
@@ -149,6 +167,9 @@ pub fn review(archive: &Archive, range: Option<&str>, with_diff: bool) -> Result
     }
     sessions.sort_by_key(|task| task.started_at);
     let findings = findings::findings(archive, &timelines, &changed)?;
+    let in_sessions =
+        timelines.iter().flat_map(|timeline| timeline.gaps()).map(|gap| (gap.at, gap.message));
+    let gaps = Gap::distinct(in_sessions.chain(archive.index.gaps_since(branch.since, true)?));
     let Branch { against, base, head, .. } = &branch;
     Ok(Review {
         against: against.clone(),
@@ -158,6 +179,8 @@ pub fn review(archive: &Archive, range: Option<&str>, with_diff: bool) -> Result
         undeclared,
         unrecorded,
         findings,
+        gaps,
+        reformatted,
         sessions,
         files,
     })

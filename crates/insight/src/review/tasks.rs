@@ -63,7 +63,8 @@ pub(super) fn task(
     let (session, header) = (&timeline.session, timeline.session.header());
     let state = session.state();
     let mut changed: BTreeMap<StepIndex, HashSet<&RepoPath>> = BTreeMap::new();
-    for action in timeline.actions.iter().filter(|action| action.record.action.changes_a_file()) {
+    let changes = timeline.actions.iter().filter(|action| action.record.action.changes_a_file());
+    for action in changes.filter(|action| !action.record.action.is_formatting()) {
         if let Some((step, path)) = action.step.zip(action.record.action.changed_path()) {
             changed.entry(step).or_default().insert(path);
         }
@@ -111,14 +112,19 @@ fn survives(
 ) -> Result<bool> {
     let root = causes.archive.workspace.root();
     for path in paths {
-        let Some(bytes) = files::read_head(root, &mut causes.repository, causes.branch, path)?
-        else {
-            continue;
-        };
-        let attribution = causes.attribute(path, None, &Image::of(&text::decode(&bytes)).0)?;
-        let mut changes =
-            attribution.owners.iter().flatten().map(|owner| &attribution.changes[owner.version]);
-        if changes.any(|change| change.session == *session && change.step == Some(step)) {
+        if !causes.writers.contains_key(*path) {
+            let bytes = files::read_head(root, &mut causes.repository, causes.branch, path)?
+                .unwrap_or_default();
+            let attribution = causes.attribute(path, None, &Image::of(&text::decode(&bytes)).0)?;
+            let changes = attribution
+                .owners
+                .iter()
+                .flatten()
+                .map(|owner| &attribution.changes[owner.version]);
+            let writers = changes.map(|change| (change.session.clone(), change.step)).collect();
+            causes.writers.insert((*path).clone(), writers);
+        }
+        if causes.writers[*path].contains(&(session.clone(), Some(step))) {
             return Ok(true);
         }
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use tracer_model::{RepoPath, Timestamp};
 
 use super::decision::Decision;
+use crate::cause::Cause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +36,9 @@ pub struct Range {
     pub evidence: Evidence,
     #[serde(flatten)]
     pub decision: Arc<Decision>,
-    /// The editor reported only the new file, so its new lines were found by comparing versions.
+    /// Null unless the lines were observed.
+    pub cause: Option<Cause>,
+    /// The host did not report the hunks, so its new lines were found by comparing versions.
     pub inferred: bool,
     /// A later edit that changed only the white space of these lines.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -14,7 +14,6 @@ use crate::audit::Finding;
 use crate::error::Result;
 use crate::reader::JoinedJournal;
 use crate::session::Session;
-use crate::timelines;
 
 const MAX_ALTERNATIVES: usize = 10;
 
@@ -116,16 +115,14 @@ impl Decision {
             }
             return Ok(Self { alternatives, ..Self::of_step(&session, step, names) });
         }
-        let Some(timeline) = timelines::by_id(archive, &change.session)? else {
+        let read = archive.journal(&change.journal)?;
+        let Some(session) =
+            archive.session(&change.session)?.or_else(|| archive.untraced(&change.journal, &read))
+        else {
             return Ok(Self { session_id: Some(change.session.clone()), ..Self::default() });
         };
-        let (prompt, thought) = prompt_and_thought(archive, change)?;
-        Ok(Self {
-            at: Some(change.at),
-            prompt,
-            thought,
-            ..Self::of_session(&timeline.session, None)
-        })
+        let (prompt, thought) = prompt_and_thought(&read, change);
+        Ok(Self { at: Some(change.at), prompt, thought, ..Self::of_session(&session, None) })
     }
 }
 
@@ -146,13 +143,10 @@ impl DecisionKey {
 }
 
 /// The prompt of an edit's turn, and the last thought before the edit or else the first after it.
-fn prompt_and_thought(
-    archive: &Archive,
-    change: &Change,
-) -> Result<(Option<String>, Option<String>)> {
-    let JoinedJournal { conversation, offsets, .. } = archive.journal(&change.journal)?;
+fn prompt_and_thought(read: &JoinedJournal, change: &Change) -> (Option<String>, Option<String>) {
+    let JoinedJournal { conversation, offsets, .. } = read;
     let Some(edit) = offsets.position(|offset| *offset == change.offset) else {
-        return Ok((None, None));
+        return (None, None);
     };
     let turn = conversation.turn_around(edit);
     let earlier = conversation.records[turn.start..edit].iter().rev();
@@ -165,5 +159,5 @@ fn prompt_and_thought(
         Action::Thought { text, .. } => text.clone(),
         _ => None,
     });
-    Ok((prompt, thought))
+    (prompt, thought)
 }

@@ -13,6 +13,7 @@ use super::answer::{Commit, Evidence, Range, RemovedLines, is_near};
 use super::decision::{Decision, DecisionKey};
 use crate::archive::Archive;
 use crate::audit::{Audit, Finding, Severity};
+use crate::cause::Cause;
 use crate::error::Result;
 use crate::history::Attribution;
 use crate::timelines;
@@ -68,9 +69,10 @@ pub(super) fn ranges(
         let respaced_by =
             respacer.map(&mut decision_of).transpose()?.filter(|later| !later.is_same(&decision));
         let inferred = owner.is_some_and(|owner| owner.inferred);
+        let cause = owner.map(|owner| Cause::of_change(&attribution.changes[owner.version]));
         let continues = |last: &&mut Range| {
             Arc::ptr_eq(&last.decision, &decision)
-                && last.inferred == inferred
+                && (last.inferred, &last.cause) == (inferred, &cause)
                 && last.respaced_by.as_ref().map(Arc::as_ptr)
                     == respaced_by.as_ref().map(Arc::as_ptr)
                 && last.commit.as_ref().map(|commit| &commit.id) == commit.map(|commit| &commit.id)
@@ -90,6 +92,7 @@ pub(super) fn ranges(
             end: line,
             evidence,
             decision,
+            cause,
             inferred,
             respaced_by,
             commit,
@@ -122,8 +125,7 @@ pub(super) fn add_findings(archive: &Archive, ranges: &mut [Range], path: &RepoP
     for range in ranges {
         let Some(id) = range.decision.session_id.clone() else { continue };
         if !by_session.contains_key(&id) {
-            let audit =
-                timelines::by_id(archive, &id)?.map(|it| Audit::new(&it, &archive.settings));
+            let audit = timelines::by_id(archive, &id)?.map(|it| Audit::new(&it, archive));
             let findings = audit.map(|audit| audit.findings.into_iter().filter(applies).collect());
             by_session.insert(id.clone(), findings);
         }

@@ -2,7 +2,10 @@
 //! field that a prompt or a thought could be in.
 
 use serde::Serialize;
-use tracer_insight::review::{Piece, Review, SessionFinding, Share, Task, Unexplained};
+use tracer_insight::Gap;
+use tracer_insight::review::{
+    Piece, Reformatting, Review, SessionFinding, Share, Task, Unexplained,
+};
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
 use tracer_model::{RepoPath, SessionId};
@@ -15,6 +18,8 @@ pub(crate) struct ExportedReview<'a> {
     undeclared: Vec<LoosePiece<'a>>,
     unrecorded: Vec<LoosePiece<'a>>,
     findings: &'a [SessionFinding],
+    gaps: &'a [Gap],
+    reformatted: &'a [Reformatting],
     sessions: Vec<Session<'a>>,
     files: Vec<File<'a>>,
 }
@@ -58,6 +63,8 @@ impl<'a> ExportedReview<'a> {
             undeclared: review.undeclared.iter().map(loose).collect(),
             unrecorded: review.unrecorded.iter().map(loose).collect(),
             findings: &review.findings,
+            gaps: &review.gaps,
+            reformatted: &review.reformatted,
             sessions: review.sessions.iter().map(session).collect(),
             files: review
                 .files

@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
+use tracer_insight::review::{Fate, Review, Task, Unexplained};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
 use super::wording::{
-    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline, location,
-    needs_attention,
+    GAPS, Row, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
+    needs_attention, reformatted, rows,
 };
 use crate::escape::safe;
 use crate::mermaid;
@@ -92,24 +92,37 @@ pub fn comment(review: &Review) -> String {
         inert(&compared(review))
     );
     let parts = [Some(breakdown(review)).filter(|parts| !parts.is_empty()), generated(review)];
-    parts.iter().flatten().for_each(|part| text += &format!(". {}", inert(part)));
+    let parts = parts
+        .into_iter()
+        .flatten()
+        .chain(review.reformatted.iter().take(PIECES_NAMED).map(reformatted));
+    parts.for_each(|part| text += &format!(". {}", inert(&part)));
     text.push_str(if needs_attention(review) { ".\n\n### Needs attention\n" } else { ".\n" });
     // Prompts stay out: a comment is published, and they may not have been.
-    let unexplained = |item: &Unexplained| {
+    let unexplained = |Row { item, text, diff: lines }: Row<Unexplained>| {
         let session = item
             .session_id
             .as_ref()
             .map(|id| format!(" in session {}", inert(id)))
             .unwrap_or_default();
-        format!("- {}{session}\n{}", inert(&location(&item.piece)), diff(&item.piece))
+        format!("- {}{session}\n{}", inert(&text), diff(lines))
     };
     list(
         &mut text,
         "Marked",
         super::wording::marks(review).iter().map(|mark| format!("- {}\n", inert(mark))),
     );
-    list(&mut text, UNDECLARED, review.undeclared.iter().map(unexplained));
-    list(&mut text, UNRECORDED, review.unrecorded.iter().map(unexplained));
+    list(
+        &mut text,
+        UNDECLARED,
+        rows(&review.undeclared, |item| &item.piece).into_iter().map(unexplained),
+    );
+    list(
+        &mut text,
+        UNRECORDED,
+        rows(&review.unrecorded, |item| &item.piece).into_iter().map(unexplained),
+    );
+    list(&mut text, GAPS, review.gaps.iter().map(|gap| format!("- {}\n", inert(&gap.message))));
     let findings = review.findings.iter().map(|found| {
         format!(
             "- {}: {} ({})\n",
@@ -160,11 +173,11 @@ fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
             inert(step.kind.as_ref()),
             inert(&step.reason)
         );
-        for piece in step.pieces.iter().take(PIECES_NAMED) {
-            let _ = write!(text, "- {}\n{}", inert(&location(piece)), diff(piece));
+        let rows = rows(&step.pieces, |piece| piece);
+        for row in rows.iter().take(PIECES_NAMED) {
+            let _ = write!(text, "- {}\n{}", inert(&row.text), diff(row.diff));
         }
-        let more = step
-            .pieces
+        let more = rows
             .len()
             .checked_sub(PIECES_NAMED)
             .filter(|more| *more > 0)
@@ -181,15 +194,15 @@ fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
 }
 
 /// Inside a list item. Each line starts with its sign, so none can close the fence.
-fn diff(piece: &Piece) -> String {
+fn diff(lines: &[String]) -> String {
     let shown =
-        piece.diff.iter().take(DIFF_LINES).map(|line| format!("  {}\n", safe(&excerpt(line, 200))));
-    let more = if piece.diff.len() > DIFF_LINES {
-        format!("  @@ {} more @@\n", piece.diff.len() - DIFF_LINES)
+        lines.iter().take(DIFF_LINES).map(|line| format!("  {}\n", safe(&excerpt(line, 200))));
+    let more = if lines.len() > DIFF_LINES {
+        format!("  @@ {} more @@\n", lines.len() - DIFF_LINES)
     } else {
         String::new()
     };
-    if piece.diff.is_empty() {
+    if lines.is_empty() {
         String::new()
     } else {
         format!("  ```diff\n{}{more}  ```\n", shown.collect::<String>())

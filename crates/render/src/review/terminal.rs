@@ -1,10 +1,10 @@
-use tracer_insight::review::{Fate, Piece, Review, Task, Unexplained};
+use tracer_insight::review::{Fate, Review, Task, Unexplained};
 use tracer_model::kinds::State;
 use tracer_model::text::excerpt;
 
 use super::wording::{
-    UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline, location,
-    needs_attention,
+    GAPS, Row, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
+    needs_attention, reformatted, rows,
 };
 use crate::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
 use crate::session::type_style;
@@ -18,6 +18,7 @@ pub fn write(page: &mut Page, review: &Review) {
         Some(breakdown(review)).filter(|parts| !parts.is_empty()).map(|parts| format!(": {parts}"));
     page.line(&[(style.bold(), &headline(review)), (PLAIN, &parts.unwrap_or_default())]);
     generated(review).inspect(|text| page.line(&[(DIM, text)]));
+    review.reformatted.iter().for_each(|it| page.line(&[(DIM, &reformatted(it))]));
     if needs_attention(review) {
         page.blank();
         page.line(&[(RED, "NEEDS ATTENTION")]);
@@ -27,6 +28,10 @@ pub fn write(page: &mut Page, review: &Review) {
         .for_each(|mark| page.hanging("  ", "    ", &[(RED, "[MARKED] "), (PLAIN, mark)]));
     unexplained(page, UNDECLARED, &review.undeclared);
     unexplained(page, UNRECORDED, &review.unrecorded);
+    if !review.gaps.is_empty() {
+        page.field("  ", "", &[(BOLD, GAPS)]);
+    }
+    review.gaps.iter().for_each(|gap| page.hanging("    ", "      ", &[(YELLOW, &gap.message)]));
     if !review.findings.is_empty() {
         page.field("  ", "", &[(BOLD, "Findings")]);
     }
@@ -57,10 +62,11 @@ fn unexplained(page: &mut Page, title: &str, items: &[Unexplained]) {
     if !items.is_empty() {
         page.field("  ", "", &[(BOLD, title)]);
     }
-    for run in items.chunk_by(|a, b| (&a.session_id, &a.prompt) == (&b.session_id, &b.prompt)) {
-        run.iter().for_each(|item| piece(page, "    ", &item.piece));
-        if let Some(session) = &run[0].session_id {
-            let prompt = run[0].prompt.as_ref().map(|prompt| {
+    let context = |row: &Row<Unexplained>| (row.item.session_id.clone(), row.item.prompt.clone());
+    for run in rows(items, |item| &item.piece).chunk_by(|a, b| context(a) == context(b)) {
+        run.iter().for_each(|one| row(page, "    ", one));
+        if let Some(session) = &run[0].item.session_id {
+            let prompt = run[0].item.prompt.as_ref().map(|prompt| {
                 format!(", after the prompt: {}", excerpt(&one_line(prompt), PROMPT_CHARS))
             });
             page.field(
@@ -72,9 +78,9 @@ fn unexplained(page: &mut Page, title: &str, items: &[Unexplained]) {
     }
 }
 
-fn piece(page: &mut Page, margin: &str, piece: &Piece) {
-    page.field(margin, "", &[(CYAN, &location(piece))]);
-    for line in &piece.diff {
+fn row<Item>(page: &mut Page, margin: &str, row: &Row<Item>) {
+    page.hanging(margin, &format!("{margin}  "), &[(CYAN, &row.text)]);
+    for line in row.diff {
         let style =
             if line.starts_with('+') { GREEN } else { RED.effects(anstyle::Effects::new()) };
         page.hanging(&format!("{margin}  "), &format!("{margin}    "), &[(style, line)]);
@@ -105,7 +111,7 @@ fn task(page: &mut Page, task: &Task) {
         if !step.notes.is_empty() {
             page.field("    ", "notes: ", &[(text, &step.notes)]);
         }
-        step.pieces.iter().for_each(|one| piece(page, "      ", one));
+        rows(&step.pieces, |piece| piece).iter().for_each(|one| row(page, "      ", one));
         absence(step).inspect(|text| page.field("      ", "", &[(YELLOW, text)]));
     }
 }

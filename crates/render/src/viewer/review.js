@@ -32,6 +32,7 @@ function pieceBlock(piece) {
       {},
       name,
       what && h("span.muted", {}, what),
+      piece.cause?.command && h("span.muted", {}, `by ${piece.cause.command}`),
       piece.evidence === "declared" && badge("warning", "declared only"),
     ),
     diff.length > 0 && h(".code", {}, diff.slice(0, DIFF_LINES_SHOWN).map(line), more),
@@ -58,6 +59,7 @@ function attentionCard(review) {
     ),
     group("Undeclared agent edits", review.undeclared, (item) => [pieceBlock(item), context(item)]),
     group("Changes with no record", review.unrecorded, pieceBlock),
+    group("Not seen", review.gaps, (gap) => h("p", {}, gap.message)),
     group("Findings", review.findings, (finding) => h(".finding", {}, findingLine(finding))),
   ];
   return groups.some(Boolean) && h(".card.attention", {}, h("h2", {}, "Needs attention"), groups);
@@ -114,6 +116,7 @@ function reviewParts(review) {
       count(review.files.length, "file"),
       ...shares.map(([name, label]) => `${review.share[name]} ${label}`),
       generated.length > 0 && `not counted: ${generated.join(", ")}`,
+      ...review.reformatted.map(({ cause, paths }) => `${cause.command}: ${count(paths.length, "file")}, formatting only`),
     ),
     attentionCard(review),
     review.sessions.filter((task) => task.state !== "untraced").map(taskCard),

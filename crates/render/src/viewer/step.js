@@ -17,6 +17,7 @@ function actionLine(action) {
     action.undeclared && badge("error", "undeclared"),
     h("span.what", {}, action.text),
     action.result && h("span.result", { "data-tone": tone }, action.result),
+    action.cause?.command && h("span.muted", {}, `by ${action.cause.command}`),
   );
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tracer_insight::Cause;
 use tracer_insight::why::{ChainStep, Decision, Evidence, GitStatus, Range, RemovedLines};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
@@ -88,11 +89,20 @@ impl<'a> Teller<'a> {
             ),
         };
         let inferred = if range.inferred {
-            " (found by comparing versions: the editor sent only the new file)"
+            " (found by comparing versions: the host did not say which lines it changed)"
         } else {
             ""
         };
         page.hanging(MARGIN, MARGIN, &[(style.bold(), evidence), (PLAIN, &claim), (DIM, inferred)]);
+        match &range.cause {
+            Some(Cause::Shell { command }) => {
+                page.field(MARGIN, "command: ", &[(CYAN, &one_line(command))])
+            }
+            Some(Cause::Mcp { command }) => {
+                page.field(MARGIN, "tool:    ", &[(CYAN, &one_line(command))])
+            }
+            Some(Cause::Edit) | None => {}
+        }
         if range.evidence != Evidence::None && !is_told {
             crate::marks::write(page, MARGIN, &decision.marks);
             self.reasons(page, decision);

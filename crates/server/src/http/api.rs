@@ -79,7 +79,7 @@ fn overview(request: Request<parameters::Sessions>) -> Result<Listing<AuditedSum
         listing::list(&archive, &filter(request.given, Some(PAGE)))?;
     let audited = |summary: Summary| {
         let timeline = timelines::by_id(&archive, &summary.session_id)?;
-        let findings = timeline.map(|timeline| Audit::new(&timeline, &archive.settings).findings);
+        let findings = timeline.map(|timeline| Audit::new(&timeline, &archive).findings);
         Ok(AuditedSummary { summary, findings: findings.unwrap_or_default() })
     };
     Ok(Listing {
@@ -97,13 +97,13 @@ fn session(request: Request<parameters::Session>) -> Result<Option<VersionedSess
         return Ok(None);
     }
     let timeline = timeline(&archive, &request.session)?;
-    let session = SessionView::whole(&timeline, Audit::new(&timeline, &archive.settings));
+    let session = SessionView::whole(&timeline, Audit::new(&timeline, &archive));
     Ok(Some(VersionedSession { session, version }))
 }
 
 fn audit(request: Request<Nothing>) -> Result<Audit> {
     let archive = open(&request)?;
-    Ok(Audit::new(&timeline(&archive, &request.session)?, &archive.settings))
+    Ok(Audit::new(&timeline(&archive, &request.session)?, &archive))
 }
 
 fn surviving(request: Request<parameters::Surviving>) -> Result<SurvivingLines> {

@@ -1,5 +1,7 @@
 //! A journal's lines as they are written down. No other code knows their fields.
 //!
+//! Format 2 is format 1 with more fields, so one codec reads both.
+//!
 //! The `remote` types below spell out the model's types for serde. So a change to the model does
 //! not compile until it has been decided here how it is stored.
 
@@ -8,10 +10,13 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::{Deserialize, Serialize};
 use serde_with::{serde_as, serde_conv};
 use tracer_model::fingerprint::Image;
-use tracer_model::record::{Action, Edit, Hunk, Marker, Record, Tokens, TranscriptPosition};
+use tracer_model::record::{
+    Action, CallKind, Cause, Edit, Hunk, ImageId, Lines, Marker, Record, Style, Tokens,
+    TranscriptPosition,
+};
 use tracer_model::{RepoPath, SessionId, StepId, Timestamp, json};
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// Why a line is not a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,6 +50,7 @@ struct Line {
     record: Record,
 }
 
+#[serde_as]
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Record")]
 struct RecordFields {
@@ -56,6 +62,9 @@ struct RecordFields {
     host: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     subagent: bool,
+    #[serde_as(as = "Option<AsCause>")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
     #[serde(flatten, with = "ActionFields")]
     action: Action,
 }
@@ -81,6 +90,8 @@ enum ActionFields {
     Shell {
         command: String,
         ok: Option<bool>,
+        #[serde(default, skip_serializing_if = "is_false")]
+        swept: bool,
     },
     Mcp {
         server: Option<String>,
@@ -110,6 +121,9 @@ enum ActionFields {
         #[serde(skip_serializing_if = "Option::is_none")]
         transcript: Option<TranscriptPosition>,
     },
+    Gap {
+        message: String,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -131,12 +145,55 @@ struct EditFields {
     created: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     head: Option<String>,
-    #[serde_as(as = "Option<Base64>")]
+    #[serde_as(as = "Option<AsLines>")]
     #[serde(skip_serializing_if = "Option::is_none")]
-    lines: Option<Image>,
+    lines: Option<Lines>,
     #[serde_as(as = "Option<Vec<AsHunk>>")]
     #[serde(skip_serializing_if = "Option::is_none")]
     hunks: Option<Vec<Hunk>>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    inferred: bool,
+    #[serde(default, with = "StyleName", skip_serializing_if = "is_written")]
+    style: Style,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_from: Option<RepoPath>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Style", rename_all = "snake_case")]
+enum StyleName {
+    Written,
+    Mixed,
+    Formatting,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "CallKind", rename_all = "snake_case")]
+enum CallKindName {
+    Shell,
+    Mcp,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Cause")]
+struct CauseFields {
+    #[serde(with = "CallKindName")]
+    kind: CallKind,
+    call: String,
+    command: String,
+    changed_at: Timestamp,
+    #[serde(default, skip_serializing_if = "is_false")]
+    tentative: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WrappedCause(#[serde(with = "CauseFields")] Cause);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum LinesField {
+    Inline(String),
+    Stored { image: String, count: usize },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -186,15 +243,39 @@ serde_conv!(
     |PositionFields { offset, message }| Infallible::Ok(TranscriptPosition { offset, message })
 );
 serde_conv!(StrictId, SessionId, SessionId::to_string, |id: String| id.parse());
+serde_conv!(AsCause, Cause, |cause: &Cause| WrappedCause(cause.clone()), |WrappedCause(cause)| {
+    Infallible::Ok(cause)
+});
+serde_conv!(Base64, Image, to_base64, from_base64);
 serde_conv!(
-    Base64,
-    Image,
-    |image: &Image| STANDARD_NO_PAD.encode(image.to_bytes()),
-    |text: String| {
-        let bytes = STANDARD_NO_PAD.decode(text).ok();
-        bytes.and_then(|bytes| Image::from_bytes(&bytes)).ok_or("damaged line fingerprints")
+    AsLines,
+    Lines,
+    |lines: &Lines| match lines {
+        Lines::Inline(image) => LinesField::Inline(to_base64(image)),
+        Lines::Stored { id, count } =>
+            LinesField::Stored { image: format!("{:016x}", id.0), count: *count },
+    },
+    |field| match field {
+        LinesField::Inline(text) => from_base64(text).map(Lines::from),
+        LinesField::Stored { image, count } => {
+            let id = u64::from_str_radix(&image, 16).map_err(|_| "a damaged id");
+            id.map(|id| Lines::Stored { id: ImageId(id), count })
+        }
     }
 );
+
+fn to_base64(image: &Image) -> String {
+    STANDARD_NO_PAD.encode(image.to_bytes())
+}
+
+fn from_base64(text: String) -> Result<Image, &'static str> {
+    let bytes = STANDARD_NO_PAD.decode(text).ok();
+    bytes.and_then(|bytes| Image::from_bytes(&bytes)).ok_or("damaged line fingerprints")
+}
+
+fn is_written(style: &Style) -> bool {
+    *style == Style::Written
+}
 
 fn is_false(flag: &bool) -> bool {
     !flag
@@ -214,7 +295,7 @@ mod tests {
     fn the_stored_form_of_fingerprints_never_changes() {
         let edit =
             action(r#""kind":"edit","path":"a","lines":"/MD0oogCBssOiqvaSA8AAAAAAAAAAAAABBEEAA""#);
-        let lines = Some(Image::of("fn main() {\n\tprintln!(\"größe\");\n\n}\n"));
+        let lines = Some(Image::of("fn main() {\n\tprintln!(\"größe\");\n\n}\n").into());
         assert_eq!(edit, Ok(Action::Edit(Edit { path: "a".into(), lines, ..Edit::default() })));
     }
 

@@ -40,7 +40,7 @@ pub(super) enum Verdict {
     New(u64),
     /// A fuller report of the record with this id.
     Better(u64),
-    Known,
+    Known(u64),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -157,7 +157,7 @@ impl Recent {
 impl Seen {
     fn improve(&mut self, detail: u64) -> Verdict {
         if detail <= self.detail {
-            return Verdict::Known;
+            return Verdict::Known(self.record);
         }
         self.detail = detail;
         Verdict::Better(self.record)

@@ -4,11 +4,13 @@ mod codec;
 mod deliveries;
 mod names;
 mod read;
+mod remove;
 mod stored;
 mod write;
 
 pub use deliveries::Delivery;
 pub use names::{name_for, untraced_id, was_pulled};
 pub use read::Journal;
+pub use remove::remove_records;
 pub use stored::StoredRecords;
-pub use write::{append, remove_records};
+pub use write::{Appended, append, append_all};

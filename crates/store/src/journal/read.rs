@@ -27,7 +27,7 @@ impl Journal {
         let mut positions: HashMap<String, usize> = HashMap::new();
         let (mut number, mut skipped, mut first_problem) = (0, 0, None);
         let mut latest = Timestamp::default();
-        for_each_line(path, |offset, line| {
+        for_each_line(path, 0, |offset, line| {
             number += 1;
             match parse_line(line) {
                 None => {}
@@ -55,6 +55,19 @@ impl Journal {
         Ok(journal)
     }
 
+    /// Visits the records of the whole lines from `start` on, each as often as it was written.
+    /// Returns where the last one ends.
+    pub fn read_from(path: &Path, start: u64, mut visit: impl FnMut(Record)) -> Result<u64> {
+        let mut end = start;
+        for_each_line(path, start, |offset, line| {
+            if line.ends_with(b"\n") {
+                end = offset + line.len() as u64;
+                parse_line(line).into_iter().flatten().for_each(&mut visit);
+            }
+        })?;
+        Ok(end)
+    }
+
     /// The record whose line starts at `offset`.
     pub fn read_at(path: &Path, offset: u64) -> Option<Record> {
         let mut file = File::open(path).ok()?;
@@ -65,9 +78,14 @@ impl Journal {
     }
 }
 
-pub(super) fn for_each_line(path: &Path, mut visit: impl FnMut(u64, &[u8])) -> Result<()> {
+pub(super) fn for_each_line(
+    path: &Path,
+    start: u64,
+    mut visit: impl FnMut(u64, &[u8]),
+) -> Result<()> {
     let mut reader = BufReader::new(File::open(path).map_err(Error::io("read", path))?);
-    let (mut line, mut offset) = (Vec::new(), 0);
+    reader.seek(SeekFrom::Start(start)).map_err(Error::io("read", path))?;
+    let (mut line, mut offset) = (Vec::new(), start);
     while reader.read_until(b'\n', &mut line).map_err(Error::io("read", path))? > 0 {
         visit(offset, &line);
         offset += line.len() as u64;

@@ -110,7 +110,7 @@ mod tests {
     use super::*;
 
     fn line(second: u8, fields: &str) -> String {
-        format!("{{\"v\":1,\"at\":\"2026-05-09T14:32:0{second}Z\",\"id\":\"{second}\",{fields}}}\n")
+        format!("{{\"v\":2,\"at\":\"2026-05-09T14:32:0{second}Z\",\"id\":\"{second}\",{fields}}}\n")
     }
 
     fn merged(own: &str, other: &str) -> Option<String> {

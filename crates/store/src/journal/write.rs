@@ -1,24 +1,35 @@
-//! Adds records to a journal, and takes them out.
+//! Adds records to a journal.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use tracer_model::record::Record;
+use tracer_model::record::{Action, Edit, Lines, Record};
 
-use super::codec::{self, Unreadable};
+use super::codec;
 use super::deliveries::{Delivery, Recent, Verdict};
-use super::read::{for_each_line, parse_line};
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::layout::{LOCK_PATIENCE, Store};
+use crate::images::{self, Images};
+use crate::layout::Store;
 use crate::lock::Lock;
+use crate::stamp::Stamp;
 
 /// Others hold the lock for microseconds, and the host waits for the hook.
 const HOOK_PATIENCE: Duration = Duration::from_millis(500);
+/// After so many records of one sweep, the other hooks get a turn.
+const RECORDS_PER_LOCK: usize = 100;
 
-/// One lock for all journals. The file also holds the latest deliveries.
-fn lock_journals(store: &Store, patience: Duration) -> Result<Lock> {
+/// What became of one delivery.
+pub struct Appended {
+    /// That of the action's record, whichever delivery wrote it.
+    pub id: String,
+    pub is_new: bool,
+    /// It is new, or has replaced a report that told less.
+    pub is_written: bool,
+}
+
+/// One lock for all journals and their images. The file also holds the latest deliveries.
+pub(super) fn lock_journals(store: &Store, patience: Duration) -> Result<Lock> {
     let path = store.journal_folder().join(".recent");
     match Lock::acquire(&path, patience) {
         Err(error) if error.is_not_found() => {
@@ -30,43 +41,78 @@ fn lock_journals(store: &Store, patience: Duration) -> Result<Lock> {
     }
 }
 
-/// Gives a record its id and journals it, unless the host has reported the action before. Returns
-/// whether the action is new.
-pub fn append(store: &Store, name: &str, delivery: &Delivery, record: Record) -> Result<bool> {
-    let mut lock = match lock_journals(store, HOOK_PATIENCE) {
-        // Counting an action twice is better than losing it.
-        Err(Error::LockTimeout(_)) => None,
-        other => Some(other?),
-    };
-    let mut recent = lock.as_mut().map(|lock| Recent::read(&mut lock.file)).unwrap_or_default();
-    let verdict = recent.judge(name, delivery, record.at);
-    tracing::debug!(journal = name, ?verdict, has_lock = lock.is_some(), "delivery");
-    if let Verdict::New(id) | Verdict::Better(id) = verdict {
-        let sorts_at = recent.take_sorting_time(record.at);
-        let line = codec::encode(Record { id: format!("{id:016x}"), sorts_at, ..record });
-        let path = store.journal_file(name);
-        store.flagging(&path, || disk::append_line(&path, line.as_bytes()))?;
+/// Gives a record its id and journals it, unless the host has reported the action before.
+pub fn append(store: &Store, name: &str, delivery: &Delivery, record: Record) -> Result<Appended> {
+    let mut writer = Writer::open(store)?;
+    let verdict = writer.recent.judge(name, delivery, record.at);
+    tracing::debug!(journal = name, ?verdict, has_lock = writer.lock.is_some(), "delivery");
+    let (Verdict::New(id) | Verdict::Better(id) | Verdict::Known(id)) = verdict;
+    let (id, is_written) = (format!("{id:016x}"), !matches!(verdict, Verdict::Known(_)));
+    if is_written {
+        writer.write(name, &[Record { id: id.clone(), ..record }])?;
     }
-    if let Some(lock) = &mut lock {
-        recent.write(&mut lock.file);
-    }
-    Ok(matches!(verdict, Verdict::New(_)))
+    writer.close();
+    Ok(Appended { id, is_new: matches!(verdict, Verdict::New(_)), is_written })
 }
 
-/// Deletes the records with these ids, and the journal itself once it is empty.
-pub fn remove_records(store: &Store, journal_file: &Path, ids: &HashSet<String>) -> Result<()> {
-    let _lock = lock_journals(store, LOCK_PATIENCE)?;
-    let (mut kept, mut has_records) = (Vec::new(), false);
-    for_each_line(journal_file, |_, line| match parse_line(line) {
-        Some(Ok(record)) if ids.contains(&record.id) => {}
-        parsed => {
-            // A torn line is of no use without the records around it, but a newer one is.
-            has_records |= matches!(parsed, Some(Ok(_) | Err(Unreadable::NewerFormat)));
-            kept.extend_from_slice(line);
-        }
-    })?;
-    store.flagging(journal_file, || match has_records {
-        true => disk::replace(journal_file, &[&kept]),
-        false => disk::remove(journal_file),
+/// Journals records that have their ids. One that is written twice counts once.
+pub fn append_all(store: &Store, name: &str, records: &[Record]) -> Result<()> {
+    records.chunks(RECORDS_PER_LOCK).try_for_each(|records| {
+        let mut writer = Writer::open(store)?;
+        writer.write(name, records).map(|()| writer.close())
     })
+}
+
+struct Writer<'a> {
+    store: &'a Store,
+    /// `None` if it could not be had in time. Counting an action twice is better than losing it.
+    lock: Option<Lock>,
+    recent: Recent,
+}
+
+impl<'a> Writer<'a> {
+    fn open(store: &'a Store) -> Result<Self> {
+        let mut lock = match lock_journals(store, HOOK_PATIENCE) {
+            Err(Error::LockTimeout(_)) => None,
+            other => Some(other?),
+        };
+        let recent = lock.as_mut().map(|lock| Recent::read(&mut lock.file)).unwrap_or_default();
+        Ok(Self { store, lock, recent })
+    }
+
+    fn write(&mut self, name: &str, records: &[Record]) -> Result<()> {
+        let mut lines = Vec::new();
+        for mut record in records.iter().cloned() {
+            record.sorts_at = self.recent.take_sorting_time(record.at);
+            // Without the lock, `rm` could prune the image before its record is there.
+            if let Action::Edit(Edit { path, lines: Some(lines), .. }) = &mut record.action
+                && let Lines::Inline(image) = lines
+                && self.lock.is_some()
+                && !Images::stays_inline(image)
+            {
+                *lines = images::save(self.store, path, image)?;
+            }
+            lines.push(codec::encode(record));
+        }
+        let (file, lines) = (self.store.journal_file(name), lines.join("\n"));
+        self.store.flagging(&file, || match self.lock {
+            Some(_) => disk::append_line(&file, lines.as_bytes()),
+            None => append_beside_a_rewrite(&file, lines.as_bytes()),
+        })
+    }
+
+    fn close(mut self) {
+        if let Some(lock) = &mut self.lock {
+            self.recent.write(&mut lock.file);
+        }
+    }
+}
+
+/// Whoever holds the lock may be `rm`, replacing this very file. It copies what is appended up to
+/// its rename. If that came sooner, the lines are written again.
+fn append_beside_a_rewrite(file: &Path, lines: &[u8]) -> Result<()> {
+    let inode = || Stamp::of(file).map(Stamp::inode);
+    let before = inode();
+    disk::append_line(file, lines)?;
+    if before.is_some() && inode() != before { disk::append_line(file, lines) } else { Ok(()) }
 }

@@ -1,0 +1,43 @@
+//! What `tracer rm` takes out of the baseline.
+
+use std::time::Duration;
+
+use tracer_model::RepoPath;
+use tracer_store::{Result, Store};
+
+use super::baseline::{Baseline, Known};
+use super::content::Content;
+
+/// Deletes each baseline that no conversation is using. The others keep the files as they are now,
+/// and forget what the `changed` ones held before.
+pub fn forget_baseline(store: &Store, changed: &[RepoPath]) -> Result<()> {
+    for baseline in Baseline::all(store)? {
+        let lock = baseline.lock(Duration::from_secs(10))?;
+        let (live, gone): (Vec<_>, Vec<_>) =
+            baseline.turns().into_iter().partition(|name| store.journal_file(name).exists());
+        if live.is_empty() {
+            // Windows cannot delete a locked file.
+            drop(lock);
+            baseline.remove()?;
+            continue;
+        }
+        gone.iter().try_for_each(|name| baseline.end_turn(name))?;
+        let mut state = baseline.state();
+        for path in changed {
+            if let Some(state) = &mut state {
+                state.recent.remove(path.as_str());
+            }
+            match baseline.known(path) {
+                Some(Known { content: Content::Absent, earlier: Some(_) }) => {
+                    baseline.forget_known(path)?
+                }
+                Some(Known { content, earlier: Some(_) }) => {
+                    baseline.save_known(path, &Known { content, earlier: None })?
+                }
+                _ => {}
+            }
+        }
+        state.iter().try_for_each(|state| baseline.save_state(state))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! What the sweep asks about a work tree. The agent is waiting, so git is stopped at a deadline.
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::process::{Output, Stdio};
+use std::sync::mpsc;
+use std::time::Instant;
+
+use crate::error::{Error, Result};
+use crate::output;
+use crate::run::Git;
+
+/// More moves of HEAD than this in one command are not looked at.
+const REFLOG_ENTRIES: &str = "--max-count=200";
+
+impl Git {
+    /// The files below this folder that are not as HEAD has them, by their paths from the top of
+    /// the repository. Untracked files are among them, and ignored ones are not.
+    pub fn dirty_files(&self, deadline: Instant) -> Result<HashSet<String>> {
+        let flags = [
+            "--porcelain",
+            "-z",
+            "--untracked-files=all",
+            "--no-renames",
+            "--ignore-submodules=all",
+        ];
+        let listed = self.run_until(deadline, "status", &[&flags[..], &["--", "."]].concat())?;
+        Ok(listed
+            .split_terminator('\0')
+            .filter_map(|entry| entry.get(3..))
+            .map(Into::into)
+            .collect())
+    }
+
+    /// The tracked files below this folder that an ignore rule or one of `names` matches.
+    pub fn tracked_though_ignored(&self, names: &[&str], deadline: Instant) -> Result<Vec<String>> {
+        let mut arguments = vec!["-z", "--cached", "--ignored", "--exclude-standard"];
+        arguments.extend(names.iter().flat_map(|name| ["--exclude", name]));
+        Ok(self
+            .run_until(deadline, "ls-files", &arguments)?
+            .split_terminator('\0')
+            .map(Into::into)
+            .collect())
+    }
+
+    /// Where HEAD has been, the latest first, each with what git says took it there.
+    pub fn moves_of_head(&self, deadline: Instant) -> Result<Vec<(String, String)>> {
+        let arguments = [
+            "--walk-reflogs",
+            REFLOG_ENTRIES,
+            "--no-show-signature",
+            "--format=%H %gs",
+            "HEAD",
+            "--",
+        ];
+        Ok(output::pairs(&self.run_until(deadline, "log", &arguments)?))
+    }
+
+    fn run_until(&self, deadline: Instant, verb: &str, arguments: &[&str]) -> Result<String> {
+        let mut command = self.command();
+        // The file system monitor is a daemon, which would outlive the hook.
+        command.args(["-c", "core.fsmonitor=", verb]).args(arguments);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(Error::Missing)?;
+        let (stdout, stderr) = (read_aside(child.stdout.take()), read_aside(child.stderr.take()));
+        let wait = |bytes: mpsc::Receiver<_>| {
+            bytes.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        };
+        let (Ok(stdout), Ok(stderr)) = (wait(stdout), wait(stderr)) else {
+            let _ = child.kill().and_then(|()| child.wait());
+            return Err(Error::TooSlow(verb.into()));
+        };
+        self.answer(
+            verb,
+            &Output { status: child.wait().map_err(Error::Missing)?, stdout, stderr },
+            &[0],
+        )
+    }
+}
+
+fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        let _ = pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
+        sender.send(bytes)
+    });
+    receiver
+}
