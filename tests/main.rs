@@ -11,6 +11,7 @@ mod docs;
 mod doctor;
 mod git_failures;
 mod hook;
+mod images;
 mod leaks;
 mod log;
 mod marks;
@@ -25,5 +26,7 @@ mod setup;
 mod share;
 mod stats;
 mod support;
+#[cfg(unix)]
+mod sweep;
 mod views;
 mod why;

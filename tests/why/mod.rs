@@ -1,6 +1,7 @@
 mod answers;
 mod history;
 mod lines;
+#[cfg(unix)]
 mod model;
 mod removals;
 mod stack;
