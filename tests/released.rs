@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server, column, files_below};
+use crate::support::{Chat, Project, Server, column, files_below};
+use crate::why::owners;
 
 fn releases() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
@@ -91,14 +92,56 @@ fn a_released_trace_can_be_carried_on() {
     }
 }
 
+/// Puts what the release pushed into `../remote`.
+fn restore_remote(release: &Path, project: &Project) {
+    let remote = project.at("../remote");
+    remote.git(&["init", "-q"]);
+    copy(&release.join("shared"), &remote, "");
+    remote.git(&["update-ref", "refs/tracer/sessions", &remote.commit("Share sessions")]);
+}
+
+#[test]
+fn a_released_conversation_goes_on_in_the_present_format_and_is_shared_again() {
+    for release in releases() {
+        let project = restored(&release);
+        restore_remote(&release, &project);
+        let (then, before) = (owners(&project, "pay.py"), project.read("pay.py"));
+        let mut chat = Chat::new(&project);
+        chat.session =
+            column(&project.json(&["why", "pay.py:6"])["ranges"], "session_id").remove(0);
+        let conversation =
+            project.trace(&chat.session)["session"]["cursor_stats"]["composer_id"].take();
+        chat.id = conversation.as_str().unwrap().into();
+        let journals = project.files_in(".cursor/traces/journal");
+        chat.declare("later", &["pay.py"]);
+        let more = String::from_iter((0..100).map(|line| format!("later_{line} = 1\n")));
+        chat.write("pay.py", &(before + &more));
+        assert_eq!(
+            project
+                .files_in(".cursor/traces/journal")
+                .iter()
+                .filter(|it| !journals.contains(it) && it.extension().is_some())
+                .count(),
+            0
+        );
+        let expected = [then, vec!["later".into(); 100]].concat();
+        assert_eq!(owners(&project, "pay.py"), expected);
+
+        let clone = project.at("../clone");
+        clone.git(&["init", "-q"]);
+        clone.write("pay.py", project.read("pay.py"));
+        clone.out(&["pull", "--remote", "../remote"]);
+        project.out(&["push", &chat.session, "--remote", "../remote"]);
+        assert_eq!(clone.run(&["pull", "--remote", "../remote"]).err, "");
+        assert_eq!(owners(&clone, "pay.py"), expected);
+    }
+}
+
 #[test]
 fn what_a_release_pushed_can_be_pulled() {
     for release in releases() {
         let project = without_store(&release);
-        let remote = project.at("../remote");
-        remote.git(&["init", "-q"]);
-        copy(&release.join("shared"), &remote, "");
-        remote.git(&["update-ref", "refs/tracer/sessions", &remote.commit("Share sessions")]);
+        restore_remote(&release, &project);
         let pulled = project.run(&["pull", "--remote", "../remote"]);
         assert_eq!((&*pulled.out, &*pulled.err), ("Pulled 2 sessions.\n", ""));
         for file in ["pay.py", "refund.py"] {

@@ -28,7 +28,7 @@ def run(tracer: str, root: Path, *words: str, stdin: Json | None = None) -> byte
 def cursor_session(chat: Chat) -> str:
     """Has every kind of journal record that Cursor brings about."""
     chat.prompt("Make the status call survive a flaky gateway")
-    session = chat.start("Retry the status call", ["pay.py", "größe.py"])
+    session = chat.start("Retry the status call", ["pay.py", "größe.py", "codes.py"])
     chat.tool_used("Read", {"file_path": str(chat.workspace / "pay.py")}, {})
     chat.hook("afterAgentThought", "", text="A charge must never be sent twice.")
     chat.step("Retry only GETs, since POST /charge is not idempotent", type="decision", read=["pay.py"])
@@ -40,6 +40,13 @@ def cursor_session(chat: Chat) -> str:
     chat.tool_used("MCP:search_docs", {"query": "backoff"}, {"content": []})
     chat.hook("subagentStop", "", subagent_type="explore", description="Find the callers", status="completed")
     chat.hook("preCompact", "", trigger="auto")
+    chat.shell("./serve &")
+    chat.step("List the codes that are worth a retry", created=["codes.py"], deleted=["draft.py"])
+    chat.run("seq -f 'CODE_%g = True' 400 599 > draft.py")
+    chat.run("mv draft.py codes.py && echo 'CODE_408 = False' >> codes.py")
+    (chat.workspace / "größe.py").write_text("LARGEST_BACKOFF_SECONDS = (\n    30\n)\n")
+    chat.shell("black .")
+    (chat.workspace / "saved.py").write_text("by_a_person = True\n")
     chat.shell("pytest -q", ok=False)
     chat.end()
     chat.stop(12_000, 800)
@@ -131,7 +138,7 @@ def main() -> None:
         top = Path(scratch).resolve()
         root = record(tracer, top)
         (args.folder / "answers.json").write_text(json.dumps(answers(tracer, root), indent=1) + "\n")
-        left_out = shutil.ignore_patterns(".git", ".gitignore", ".lock", "cache")
+        left_out = shutil.ignore_patterns(".git", ".gitignore", ".lock", "cache", "baseline")
         shutil.copytree(root, args.folder / "project", ignore=left_out)
         # Under its real name, an editor would take its rule and its hooks for this repository's.
         (args.folder / "project/.cursor").rename(args.folder / "cursor")
