@@ -2,9 +2,13 @@
 
 import json
 import os
+import signal
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -12,10 +16,15 @@ from unittest import mock
 from tools.editor import ENV, Chat, Server, ToolError, git
 
 TRACER = os.environ["TRACER"]
+NULL = subprocess.DEVNULL
 
 
 def report(text):
     print(f"[{text}] ", end="", file=sys.stderr, flush=True)
+
+
+def usual_seconds(work):
+    return statistics.median(timeit.repeat(work, number=1, repeat=9))
 
 
 class Scene(unittest.TestCase):
@@ -44,6 +53,18 @@ class Scene(unittest.TestCase):
 
     def tracer(self, *words, wrapper=(), stdin=b""):
         return subprocess.run([*wrapper, TRACER, *words], cwd=self.root, env=ENV, input=stdin, capture_output=True)
+
+    def killed_within(self, seconds, dice, *words, payload=None):
+        """Whether the kill came before the process ended. With None for `seconds`, none comes."""
+        sent = self.top / "payload.json"
+        sent.write_text(json.dumps(payload))
+        with sent.open() as stdin:
+            child = subprocess.Popen([TRACER, *words], cwd=self.root, env=ENV, stdin=stdin, stdout=NULL, stderr=NULL)
+        if seconds is not None:
+            time.sleep(dice.uniform(0, seconds))
+            child.kill()
+        self.assertIn(child.wait(), (0, -signal.SIGKILL))
+        return child.returncode != 0
 
     def ask(self, *words):
         run = self.tracer(*words, "--json")

@@ -50,6 +50,24 @@ class SmallDisk(Scene):
         self.assertEqual(self.reasons(chat.session_id), ["before", "after"])
         self.assert_sound()
 
+    def test_full_at_every_page_of_a_sweep(self):
+        chat = self.chat()
+        (self.root / "a.py").write_text("".join(f"persons_{line} = 1\n" for line in range(2000)))
+        for pages in range(12):
+            chat.prompt(f"Turn {pages}")
+            chat.start("Sweep")
+            chat.step("while full", modified=["a.py"])
+            with self.full(spare=pages * PAGE):
+                chat.run(f"echo 'while_full_{pages} = 1' >> a.py")
+            chat.run(f"echo 'afterwards_{pages} = 1' >> a.py")
+            writers, audit = self.writers("a.py"), self.ask("audit")
+            self.assertEqual(writers[:2000], [None] * 2000)
+            # Whatever the full disk has cost is said.
+            self.assertTrue(writers[-2:] == ["while full"] * 2 or audit["gaps"] or audit["unseen_writers"], pages)
+        self.assertIn("No space left", self.dropped())
+        self.assertEqual(writers[-2:], ["while full"] * 2)
+        self.assert_sound(damage="is torn")
+
     def test_full_at_every_page_of_the_index(self):
         self.session_with_an_edit()
         for pages in range(0, 40):

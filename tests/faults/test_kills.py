@@ -4,35 +4,15 @@ import json
 import os
 import random
 import shutil
-import signal
-import statistics
-import subprocess
 import time
-import timeit
 
-from tests.faults.scene import TRACER, Scene, report
-from tools.editor import ENV, Server
+from tests.faults.scene import TRACER, Scene, report, usual_seconds
+from tools.editor import Server
 
 KILLS = 1000
-NULL = subprocess.DEVNULL
-
-
-def usual_seconds(work):
-    return statistics.median(timeit.repeat(work, number=1, repeat=9))
 
 
 class Kills(Scene):
-    def killed_within(self, seconds, dice, *words, payload=None):
-        """Whether the kill came before the process ended."""
-        sent = self.top / "payload.json"
-        sent.write_text(json.dumps(payload))
-        with sent.open() as stdin:
-            child = subprocess.Popen([TRACER, *words], cwd=self.root, env=ENV, stdin=stdin, stdout=NULL, stderr=NULL)
-        time.sleep(dice.uniform(0, seconds))
-        child.kill()
-        self.assertIn(child.wait(), (0, -signal.SIGKILL))
-        return child.returncode != 0
-
     def killed_server(self, calls, delay):
         """The answers that a server gave before it died."""
         server = Server([TRACER, "mcp"], self.root)
