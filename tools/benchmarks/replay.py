@@ -3,6 +3,7 @@
 Replays the last commits of SOURCE into a scratch repository. Three commits in four are made by
 an agent (one session each, one step per file, every edit reported to the hook); the fourth is
 made by a person and is not recorded. Every other agent declares its steps only after editing.
+With --by-shell, the agent edits by a command that names no file of the project.
 Then it asks `tracer why FILE --json` about every changed file, in three states of the repository:
 
   as committed   the history as replayed
@@ -16,6 +17,7 @@ recall: of the non-blank lines that agents wrote, the share given to the right s
 import argparse
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -53,7 +55,9 @@ def put(repo: Path, path: str, text: str | None) -> None:
         file.write_bytes(text.encode())
 
 
-def replay(tracer: str, source: Path, revisions: list[str], repo: Path) -> tuple[str, list[str], Authors]:
+def replay(
+    tracer: str, source: Path, revisions: list[str], repo: Path, by_shell: bool
+) -> tuple[str, list[str], Authors]:
     """Returns the base commit, the files changed, and {(commit, file): (session, step)}."""
     changes = [changed(source, a, b) for a, b in pairwise(revisions)]
     files = sorted({path for paths in changes for path in paths})
@@ -67,7 +71,7 @@ def replay(tracer: str, source: Path, revisions: list[str], repo: Path) -> tuple
         texts = {path: text_at(source, revision, path) for path in paths}
         steps = {}
         if paths and number % 4 != 3:
-            steps = agent_commit(Chat(tracer, repo, server), number, texts)
+            steps = agent_commit(Chat(tracer, repo, server), number, texts, by_shell)
         for path, text in texts.items():
             put(repo, path, text)
         made = commit(repo, f"change {number}")
@@ -76,8 +80,9 @@ def replay(tracer: str, source: Path, revisions: list[str], repo: Path) -> tuple
     return base, [path for path in files if (repo / path).exists()], authors
 
 
-def agent_commit(chat: Chat, number: int, texts: dict[str, str | None]) -> dict[str, Step]:
+def agent_commit(chat: Chat, number: int, texts: dict[str, str | None], by_shell: bool) -> dict[str, Step]:
     written = {path: text for path, text in texts.items() if text}
+    chat.prompt(f"Make change {number}")
     session, steps = chat.start(f"change {number}", written), {}
 
     def declare() -> None:
@@ -85,8 +90,11 @@ def agent_commit(chat: Chat, number: int, texts: dict[str, str | None]) -> dict[
             steps[path] = (session, chat.step(f"update {path} for change {number}", modified=[path]))
 
     def edit() -> None:
-        for path, text in written.items():
-            chat.write(path, text)
+        with tempfile.TemporaryDirectory() as staged:
+            for path, text in written.items():
+                put(Path(staged), path, text) if by_shell else chat.write(path, text)
+            if by_shell:
+                chat.run(f"cp -R {shlex.quote(staged)}/. .")
 
     for action in (declare, edit) if number % 2 == 0 else (edit, declare):
         action()
@@ -148,6 +156,7 @@ def main() -> int:
     parser.add_argument("--commits", type=int, default=120)
     parser.add_argument("--precision", type=float, default=0.98, help="exit 1 below this")
     parser.add_argument("--recall", type=float, default=0.98, help="exit 1 below this")
+    parser.add_argument("--by-shell", action="store_true", help="make each edit by a command")
     parser.add_argument("--misses", action="store_true", help="list the lines where the two differ")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="copy each state, with its store, to a new folder")
     args = parser.parse_args()
@@ -158,7 +167,7 @@ def main() -> int:
     scores = []
     with tempfile.TemporaryDirectory() as folder:
         repo = Path(folder).resolve()
-        base, files, authors = replay(tracer, args.source, revisions, repo)
+        base, files, authors = replay(tracer, args.source, revisions, repo, args.by_shell)
         truth = reference(repo, files, authors)
         for name, change in (("as committed", None), ("squashed", squash), ("reindented", reindent)):
             if change:

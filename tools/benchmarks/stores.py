@@ -5,7 +5,11 @@ because recording 10,000 takes too long.
 """
 
 import datetime
+import functools
+import itertools
 import random
+import shutil
+import tempfile
 from pathlib import Path
 
 from tools.editor import Chat, Server, commit, git
@@ -105,6 +109,24 @@ def record_long_session(tracer: str, root: Path, steps: int) -> None:
     chat.server.close()
 
 
+def copy_images(tracer: str, source: Path, root: Path, parts: int) -> None:
+    """Gives each copy of the templates' files their images."""
+    with tempfile.TemporaryDirectory() as folder:
+        chat = Chat(tracer, Path(folder), Server([tracer, "mcp"], Path(folder)))
+
+        @functools.cache
+        def images_of(path: str) -> Path:
+            """Its name is a hash of the path, so the binary is made to show it."""
+            chat.tool_used("Write", {"file_path": path, "content": "line\n" * 100}, {})
+            (file,) = Path(folder).glob(".cursor/traces/images/[!.]*")
+            file.unlink()
+            return file.relative_to(folder)
+
+        for part, number in itertools.product(range(parts), range(20)):
+            shutil.copy(source / images_of(f"PART/{number}.py"), root / images_of(f"part{part}/{number}.py"))
+        chat.server.close()
+
+
 def build(tracer: str, root: Path, sessions: int, on_asked: int = SESSIONS_ON_ASKED) -> None:
     """A store of so many sessions, each of 7 steps and 3 edits of 500-line files."""
     record(tracer, root, [[ASKED, "shop/cart.py", "shop/tax.py"]] * on_asked, seed=1)
@@ -116,6 +138,7 @@ def build(tracer: str, root: Path, sessions: int, on_asked: int = SESSIONS_ON_AS
         (file, file.read_text(), next(journal for journal in journals if file.parent.name in journal))
         for file in sorted(source.glob(".cursor/traces/2*/*/*.json"))
     ]
+    copy_images(tracer, source, root, parts=(sessions - on_asked) // TEMPLATES + 1)
     store, today = root / ".cursor/traces", datetime.datetime.now(datetime.timezone.utc).date()
     for number in range(sessions - on_asked):
         file, trace, journal = templates[number % TEMPLATES]
