@@ -41,7 +41,7 @@ fn a_save_while_the_agent_thinks() {
     person_saves(&project, "b.py");
     std::fs::remove_file(project.path("c.py")).unwrap();
     let_time_pass();
-    run_a_script(&chat, &format!("perl -e 'open F, \">>a.py\"; print F \"by_a_1\\n\"'"));
+    run_a_script(&chat, "echo by_a_1 >> a.py");
     // This command cannot have written another file, however close the two are in time.
     person_saves(&project, "d.py");
     chat.run(&format!("{RAISE} a.py"));

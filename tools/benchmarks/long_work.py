@@ -40,7 +40,7 @@ def record_edits(tracer: str, root: Path) -> None:
 
 
 def record_sessions(tracer: str, root: Path, sessions: int) -> None:
-    """One chat, in which each session makes a small file."""
+    """One chat, in which each session makes a small file. None is ended, since `end_trace` reads the whole journal."""
     stores.create(root, ["base.py"], random.Random(8))
     git(root, "branch", "base")
     chat = Chat(tracer, root, Server([tracer, "mcp"], root))
@@ -49,7 +49,6 @@ def record_sessions(tracer: str, root: Path, sessions: int) -> None:
         chat.start(f"Task {number}")
         chat.step(f"Reason {number}", created=[path])
         chat.write(path, f"value_{number} = load({number})\n")
-        chat.end()
     chat.server.close()
     commit(root, "change")
 
