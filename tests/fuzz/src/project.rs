@@ -46,7 +46,7 @@ impl Project {
         tracer_render::listing::write(&mut page, &listing);
         for summary in &listing.sessions {
             let Some(timeline) = timelines::by_id(archive, &summary.session_id)? else { continue };
-            let audit = Audit::new(&timeline, &archive);
+            let audit = Audit::new(&timeline, archive);
             session::write(
                 &mut page,
                 &timeline,
