@@ -40,11 +40,17 @@ fn rule_in(name: &str) -> Option<&'static Rule> {
     HOSTS.iter().flat_map(|host| &host.setup().rule).find(|rule| rule.file == name)
 }
 
+fn is_edited(rule: &Rule, bytes: &[u8]) -> bool {
+    [&rule.text]
+        .into_iter()
+        .chain(rule.former_texts)
+        .all(|own| !text::decode(bytes).lines().eq(own.lines()))
+}
+
 /// A file without tracer's entries, which is no file if they were all it had.
 fn stripped(name: &str, bytes: &[u8]) -> Result<Contents> {
     if let Some(rule) = rule_in(name) {
-        let is_edited = !text::decode(bytes).lines().eq(rule.text.lines());
-        return Ok(is_edited.then(|| bytes.to_vec()));
+        return Ok(is_edited(rule, bytes).then(|| bytes.to_vec()));
     }
     let config = Config::parse(bytes).map_err(|error| refusal(name, &error))?;
     server::remove(&config);
@@ -83,13 +89,17 @@ impl<'a> Plan<'a> {
                 fault.problem
             )
         }));
-        if let Some(Rule { file, text, .. }) = host.setup().rule {
+        if let Some(Rule { file, text, former_texts, .. }) = &host.setup().rule {
             let rule = plan.read(file)?;
             // A rule that knows `recall` is tracer's, perhaps with the team's own words added.
             let kept = rule.clone().filter(|rule| {
                 ["start_trace", "recall"].iter().all(|tool| text::decode(rule).contains(tool))
             });
-            plan.put(file, rule, kept.unwrap_or(text.into()))?;
+            let is_former = |rule: &Vec<u8>| {
+                former_texts.iter().any(|former| text::decode(rule).lines().eq(former.lines()))
+            };
+            let kept = kept.filter(|rule| !is_former(rule));
+            plan.put(file, rule, kept.unwrap_or((*text).into()))?;
         }
         Ok(plan)
     }

@@ -81,6 +81,8 @@ impl HookEvent {
 pub struct Rule {
     pub file: &'static str,
     pub text: &'static str,
+    /// What earlier releases wrote. A file that still holds one of these has not been edited.
+    pub former_texts: &'static [&'static str],
     /// What in the file's text keeps the host from giving it to the agent.
     pub fault: fn(&str) -> Option<Fault>,
 }

@@ -12,11 +12,11 @@ pub const SERVER_NAME: &str = "cursor-session-tracer";
 pub const TOOL_NAMES: [&str; 4] = ["start_trace", "append_trace", "end_trace", "recall"];
 
 pub(crate) const INSTRUCTIONS: &str = "Records why you change code, for whoever debugs or reviews it later. \
-For any task that changes more than one file: call start_trace, then append_trace before each \
-decision or change, then end_trace. Call recall before changing code whose reasons you do not know.";
+For any task that changes files: call start_trace, then append_trace before each decision or change, \
+then end_trace. One step is enough for a small fix. Call recall before changing code whose reasons you do not know.";
 
-/// Start recording a task, before its first edit. Use it for any task that changes more than one
-/// file. Returns the session_id for append_trace and end_trace.
+/// Start recording a task, before its first edit. Use it for any task that changes
+/// files. Returns the session_id for append_trace and end_trace.
 #[derive(JsonSchema)]
 #[allow(dead_code)]
 struct StartTrace {
@@ -24,7 +24,7 @@ struct StartTrace {
     task_description: String,
     /// Files or folders you expect to change
     files_in_scope: Option<Vec<String>>,
-    /// The decision record this implements, if any
+    /// The id of the ADR in docs/adr that this implements, if any, such as ADR-0007
     adr_id: Option<String>,
 }
 

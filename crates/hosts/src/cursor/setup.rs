@@ -26,6 +26,7 @@ pub(super) const SETUP: Setup = Setup {
     rule: Some(Rule {
         file: ".cursor/rules/session_trace.mdc",
         text: include_str!("session_trace.mdc"),
+        former_texts: &[include_str!("rule-0.1.0.mdc")],
         fault: checks::rule_fault,
     }),
     next_steps: &[
