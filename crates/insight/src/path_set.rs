@@ -1,4 +1,4 @@
-//! Paths as agents list them: mostly files, sometimes a folder or a pattern with `*`.
+//! Paths as agents list them: mostly files, sometimes a folder or a glob.
 
 use std::collections::{HashMap, HashSet};
 
@@ -56,18 +56,25 @@ impl ChangedPaths {
     }
 }
 
-/// `None` for a path without `*`. Brackets and braces stand for themselves, because frameworks
-/// name folders `[id]` and `{{name}}`.
+/// `None` for a plain path. Frameworks name folders and files `[id]` and `{{name}}`, so brackets that
+/// open a name, and braces without a comma, stand for themselves.
 fn pattern(listed: &RepoPath) -> Option<GlobSet> {
-    if !listed.contains('*') {
+    let literal = |name: &str| {
+        let (has_choices, has_class) = (listed.contains(','), !name.starts_with('['));
+        let escaped = |letter: char| match letter {
+            '{' | '}' if !has_choices || name.contains("{{") => format!("[{letter}]"),
+            '[' | ']' if !has_class => format!("[{letter}]"),
+            _ => letter.to_string(),
+        };
+        String::from_iter(name.chars().map(escaped))
+    };
+    if !listed.contains(['*', '?', '{', '[']) {
         return None;
     }
-    let escaped = |letter: char| match letter {
-        '*' | '?' => letter.to_string(),
-        _ => globset::escape(letter.encode_utf8(&mut [0; 4])),
-    };
-    let text: String = listed.chars().map(escaped).collect();
-    GlobSet::new([GlobBuilder::new(&text).backslash_escape(false).build().ok()?]).ok()
+    let text = Vec::from_iter(listed.split('/').map(literal)).join("/");
+    // A pattern may name folders too.
+    let glob = |text: &str| GlobBuilder::new(text).backslash_escape(false).build().ok();
+    GlobSet::new([glob(&text)?, glob(&format!("{text}/**"))?]).ok()
 }
 
 #[cfg(test)]
@@ -86,6 +93,13 @@ mod tests {
             ("app/[id]/*.tsx", "app/[id]/page.tsx", true),
             ("app/[id]/*.tsx", "app/i/page.tsx", false),
             ("{{name}}/*", "{{name}}/a.py", true),
+            ("src/**/*.{py,pyi}", "src/a.pyi", true),
+            ("src/**/*.{py,pyi}", "src/a.pyc", false),
+            ("{src,lib/core}", "lib/core/a.py", true),
+            ("test_[ab].py", "test_b.py", true),
+            ("test_[!ab].py", "test_b.py", false),
+            ("a?.py", "a1.py", true),
+            ("pages/[id].tsx", "pages/i.tsx", false),
         ] {
             let (listed, path) = (RepoPath::from(listed), RepoPath::from(path));
             assert_eq!(
