@@ -149,10 +149,9 @@ fn work_in_progress_is_not_accused() {
 #[test]
 fn what_the_shell_may_explain_is_only_info() {
     type More = fn(&Chat);
-    let cases: [(More, &str); 5] = [
+    let cases: [(More, &str); 4] = [
         (|chat| chat.shell("pytest && echo ok", false), "error failing_at_end"),
         (|chat| chat.shell("npm test && npm run lint", false), "info failing_at_end"),
-        (|chat| chat.shell("git stash && pytest", false), "info failing_at_end"),
         (
             |chat| {
                 chat.project.write(".gitignore", "*.lock\n");

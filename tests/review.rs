@@ -145,12 +145,12 @@ fn check_fails_on_what_is_unexplained_or_a_warning() {
     project.write(".git/info/attributes", "*.gen.ts linguist-generated\n");
     assert_eq!(code(&[]), 0);
     project.write("notes.txt", "mine\n");
-    assert_eq!(project.json(&["review"])["share"]["explained_percent"], 75.0);
+    assert_eq!(project.json(&["review"])["share"]["explained_percent"], 80.0);
     assert_eq!(
         [
             code(&[]),
-            code(&["--min-explained", "75"]),
-            code(&["--min-explained", "76"]),
+            code(&["--min-explained", "80"]),
+            code(&["--min-explained", "81"]),
             code(&["--min-explained", "101"])
         ],
         [1, 0, 1, 2]

@@ -44,7 +44,7 @@ fn a_decision_reaches_the_reviewer_and_outlives_a_squash() {
         project.out(&["review", "origin/main..HEAD", "--diff", "--format", "markdown"])
     };
     assert_eq!(comment(&reviewer), comment(&author));
-    assert_has(&reviewer.out(&["review"]), "NEEDS ATTENTION Undeclared agent edits settings.py:1");
+    assert_has(&reviewer.out(&["review"]), "Undeclared agent edits settings.py:1");
 
     reviewer.git(&["switch", "-q", "main"]);
     reviewer.git(&["merge", "-q", "--squash", "origin/feature"]);

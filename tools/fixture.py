@@ -47,7 +47,10 @@ def cursor_session(chat: Chat) -> str:
     (chat.workspace / "größe.py").write_text("LARGEST_BACKOFF_SECONDS = (\n    30\n)\n")
     chat.shell("black .")
     (chat.workspace / "saved.py").write_text("by_a_person = True\n")
-    chat.shell("pytest -q", ok=False)
+    chat.shell("pytest -q | tail -1", "1 failed, 2 passed in 0.1s")
+    chat.edit("pay.py", "order.id}')", "order.id}')  # safe to repeat")
+    chat.edit("test_pay.py", "def", "@pytest.mark.skip\ndef")
+    chat.shell("pytest -q", "2 passed, 1 skipped in 0.1s")
     chat.end()
     chat.stop(12_000, 800)
     return session
@@ -81,6 +84,7 @@ def record(tracer: str, top: Path) -> Path:
     git(top, "clone", "-q", "remote", "app")
     for name, text in (("pay.py", PAY), ("settings.py", "GATEWAY_TIMEOUT_SECONDS = 5\n"), ("old.py", "pass\n")):
         (root / name).write_text(text)
+    (root / "test_pay.py").write_text("def test_status():\n    assert status(ORDER)\n")
     commit(root, "base")
     (root / ".cursor").mkdir()
     (root / ".cursor/mcp.json").write_text('{"mcpServers": {"docs": {"command": "docs"}}}\n')

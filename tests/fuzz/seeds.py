@@ -26,7 +26,7 @@ PAYLOADS: list[tuple[str, dict[str, object]]] = [
 ]
 GIT_COMMANDS = [
     "blame --incremental -L 1,20 Cargo.toml",
-    "diff-tree -r --raw -z -M --root --no-commit-id HEAD",
+    "diff-tree -r --raw -z -M --patch --unified=0 --root --no-commit-id HEAD",
     "ls-tree -l -z HEAD",
     "for-each-ref --format=%(refname)%20%(objectname) --count=3",
     "check-attr -z text -- Cargo.toml",
@@ -36,7 +36,7 @@ SOURCES = {
     "hook": "crates/hosts/src/*/*.rs",
     "pulled": "tests/fixtures/*/shared/*/*/*",
     "stack_trace": "crates/insight/src/why/frames.rs",
-    "git_output": "crates/git/src/[bo]*.rs",
+    "git_output": "crates/git/src/[bop]*.rs",
     "redactor": "crates/store/src/redact/*.rs",
 }
 

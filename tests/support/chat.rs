@@ -91,22 +91,29 @@ impl Chat {
     pub fn run(&self, command: &str) {
         let began = Instant::now();
         let run = Run::of(self.project.command("sh").args(["-c", command]), b"");
-        self.ran(command, run.code == 0, began.elapsed());
+        self.report(command, run.code == 0, began.elapsed(), &(run.out + &run.err));
     }
 
     pub fn ran(&self, command: &str, ok: bool, duration: Duration) {
+        self.report(command, ok, duration, "OUTPUT-TEXT");
+    }
+
+    pub fn printed(&self, command: &str, ok: bool, output: &str) {
+        self.report(command, ok, Duration::from_millis(9), output);
+    }
+
+    fn report(&self, command: &str, ok: bool, duration: Duration, output: &str) {
         let duration = duration.as_secs_f64() * 1000.0;
         self.event(
             "afterShellExecution",
-            json!({ "command": command, "output": "OUTPUT-TEXT", "duration": duration }),
+            json!({ "command": command, "output": output, "duration": duration }),
         );
         let mut call = json!({ "tool_name": "Shell", "tool_input": { "command": command }, "tool_use_id": unique().to_string(), "duration": duration });
         if ok {
-            call["tool_output"] =
-                json!({ "output": "OUTPUT-TEXT", "exitCode": 0 }).to_string().into();
+            call["tool_output"] = json!({ "output": output, "exitCode": 0 }).to_string().into();
             return self.event("postToolUse", call);
         }
-        (call["error_message"], call["failure_type"]) = ("OUTPUT-TEXT".into(), "error".into());
+        (call["error_message"], call["failure_type"]) = (output.into(), "error".into());
         self.event("postToolUseFailure", call);
     }
 

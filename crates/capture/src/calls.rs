@@ -20,7 +20,13 @@ pub(crate) fn observe_command(destination: &Destination, shell: &Shell, redactor
         redactor.excerpt(&line.for_storage(test_commands), COMMAND_CHARS),
         began(destination, shell.duration),
     );
-    let action = |swept| Action::Shell { command: command.clone(), ok: shell.ok, swept };
+    let tests = line.summary(&shell.output, test_commands).filter(|_| !shell.in_background);
+    let action = |swept| Action::Shell {
+        command: command.clone(),
+        ok: shell.ok,
+        swept,
+        tests: tests.clone(),
+    };
     let detail = u8::from(shell.ok.is_some() || shell.in_background);
     let Some(appended) = destination
         .record(Identity { detail, ..Identity::of("shell", &shell.command) }, action(false))

@@ -62,6 +62,10 @@ impl<'a> Destination<'a> {
 
     /// `None` if the store has failed.
     pub(crate) fn record(&self, identity: Identity, action: Action) -> Option<Appended> {
+        self.append(identity, self.blank(action))
+    }
+
+    pub(crate) fn append(&self, identity: Identity, record: Record) -> Option<Appended> {
         let Identity { subject, result, detail } = identity;
         let Source { report, digest, identified, .. } = self.observation.source;
         let event = stable_hash(&[&digest.to_le_bytes(), &result.to_le_bytes()]);
@@ -70,7 +74,7 @@ impl<'a> Destination<'a> {
             self.workspace.store(),
             &self.name,
             &delivery,
-            self.blank(action),
+            record,
         ))
     }
 

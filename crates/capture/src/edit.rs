@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 
+use tracer_git::Git;
 use tracer_hosts::{Replacement, Write};
 use tracer_lineage::comparison::{self, FromGit};
-use tracer_model::fingerprint::{Image, Line};
-use tracer_model::record::{Action, Edit, Hunk, Style};
-use tracer_model::{RepoPath, file_kinds, limits, stable_hash, text};
+use tracer_model::fingerprint::{self, Image, Line};
+use tracer_model::record::{Action, Edit, Hunk, Record, Style};
+use tracer_model::testing::Census;
+use tracer_model::{RepoPath, file_kinds, limits, paths, stable_hash, text};
 use tracer_store::checkout::Checkout;
 use tracer_store::disk;
 
 use crate::destination::{Destination, Identity};
 use crate::sweep::EditWatch;
 use crate::workspaces::Located;
-use crate::{garbled, hunks};
+use crate::{census, comments, garbled, hunks};
 
 /// From 256 KiB on, a host may report every edit as if it had created the file. The margin is for a
 /// file that was just above that size before the edit.
@@ -35,6 +37,12 @@ pub(crate) fn observe(
     if let (Some(bytes), Some(content), Some(image)) = (&bytes, &content, &image) {
         let reported = reported_hunks(write, content, &image.0, &mut edit.created);
         is_reported = reported.is_some();
+        edit.only_comments = is_reported
+            && !edit.created
+            && write
+                .replacements
+                .as_ref()
+                .is_some_and(|it| comments::are_all_that_changed(&file.stored, it));
         if !file_kinds::holds_secrets(&file.stored) {
             edit.hunks = reported;
             if !is_reported && !edit.created {
@@ -42,10 +50,28 @@ pub(crate) fn observe(
                 let before = original.or_else(|| watch.as_ref()?.before(bytes));
                 before.inspect(|before| compare(write, before, &image.0, &mut edit));
             }
-            edit.lines = Some(image.clone().into());
+            (edit.lines, edit.spacing) =
+                (Some(image.clone().into()), fingerprint::spacing(&file.stored, content));
             edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());
         }
     }
+    let census = content.as_deref().map(|text| census::of(&file.stored, text));
+    let gained = census
+        .zip(content.as_deref())
+        .filter(|_| file_kinds::may_hold_tests(&file.stored))
+        .and_then(|(census, text)| {
+            let reported = write
+                .original
+                .clone()
+                .or_else(|| census::undone(text, write.replacements.as_deref()?));
+            let before = reported
+                .map(|text| census::of(&file.stored, &text))
+                .or(edit.created.then(Census::default));
+            Some(
+                census
+                    - before.or_else(|| known_census(file, watch.as_ref(), bytes.as_deref()?))?,
+            )
+        });
     // Hunks from a comparison count for nothing here. An edit's second event is compared with what
     // its first has left, and must not replace it.
     let detail = u8::from(edit.lines.is_some()) + u8::from(is_reported || edit.created);
@@ -53,11 +79,42 @@ pub(crate) fn observe(
     let (identity, action) =
         (Identity { result, detail, ..Identity::of("edit", &file.stored) }, Action::Edit(edit));
     let has_changed_it = action.changes_a_file();
+    let record = Record { census: gained.unwrap_or_default(), ..destination.blank(action) };
     let is_written =
-        destination.record(identity, action).is_some_and(|appended| appended.is_written);
+        destination.append(identity, record).is_some_and(|appended| appended.is_written);
     if let Some(watch) = watch.filter(|_| is_written) {
-        watch.finish(bytes.as_deref().map(|bytes| (bytes, image.as_ref())), has_changed_it);
+        watch.finish(bytes.as_deref(), content.as_deref().zip(image.as_ref()), has_changed_it);
     }
+}
+
+pub(crate) fn observe_deletion(
+    destination: &Destination,
+    file: &Located,
+    watch: Option<EditWatch>,
+) {
+    let lost = file_kinds::may_hold_tests(&file.stored)
+        .then(|| known_census(file, watch.as_ref(), b""))
+        .flatten();
+    let record = Record {
+        census: Census::default() - lost.unwrap_or_default(),
+        ..destination.blank(Action::Delete { path: file.stored.clone() })
+    };
+    destination.append(Identity::of("delete", &file.stored), record);
+    watch.into_iter().for_each(|watch| watch.finish(None, None, true));
+}
+
+/// That of a file of tests before it became `bytes`, where the host has not said what it held.
+fn known_census(file: &Located, watch: Option<&EditWatch>, bytes: &[u8]) -> Option<Census> {
+    watch.and_then(|watch| watch.census_before(bytes)).or_else(|| {
+        let checkout =
+            Checkout::containing(&file.on_disk).filter(|_| file_kinds::is_test(&file.stored))?;
+        let name = paths::tidy(file.on_disk.strip_prefix(&checkout.top).ok()?.to_str()?);
+        let committed = Git::at(&checkout.top)
+            .objects()
+            .file(&checkout.head()?, &name, limits::SOURCE_FILE.max as u64)
+            .ok()?;
+        Some(census::of(&file.stored, &text::decode(&committed.unwrap_or_default())))
+    })
 }
 
 /// The payload's text is the safer, since the file may have been edited again by now.

@@ -5,6 +5,8 @@ use tracer_model::fingerprint::{Image, Line};
 use tracer_model::limits;
 use tracer_model::record::Hunk;
 
+use crate::touches;
+
 /// A hunk with this many possible starts cannot be located by its text anyway.
 const MAX_STARTS: usize = 16;
 
@@ -38,12 +40,14 @@ fn locate_one(
     lines: &[Line],
     comparisons: &mut usize,
 ) -> Option<Hunk> {
-    let (added, removed) = (Image::of(&change.new).0, Image::of(&change.old));
-    let hunk = |at: Vec<usize>, added: usize, removed| {
+    let (added, removed) = (Image::of(&change.new).0, &*change.old);
+    let hunk = |at: Vec<usize>, new: &str, old: &str| {
+        let at = at.into_iter().map(|line| line as u32).collect();
         Some(Hunk {
-            at: at.into_iter().map(|line| line as u32).collect(),
-            added: added as u32,
-            removed,
+            at,
+            added: new.lines().count() as u32,
+            removed: Image::of(old),
+            follows: touches::follows(old, new),
         })
     };
     // A host's patch may spell tabs as spaces, so the indent is not compared.
@@ -52,10 +56,10 @@ fn locate_one(
         there.is_some_and(|there| there.iter().zip(&added).all(|(a, b)| a.substance == b.substance))
     };
     if let Some(line) = change.line.filter(stands_at) {
-        return hunk(vec![line], added.len(), removed);
+        return hunk(vec![line], &change.new, removed);
     }
     if added.iter().all(|line| line.is_blank()) {
-        return hunk(Vec::new(), 0, removed);
+        return hunk(Vec::new(), "", removed);
     }
     let mut starts = Vec::new();
     for (line, there) in lines.windows(added.len()).enumerate() {
@@ -64,7 +68,7 @@ fn locate_one(
         starts.extend((equal == added.len()).then_some(line));
     }
     if !starts.is_empty() {
-        return hunk(starts, added.len(), removed);
+        return hunk(starts, &change.new, removed);
     }
     // A search-and-replace can start and end within a line.
     *comparisons = comparisons.checked_sub(content.len())?;
@@ -72,8 +76,8 @@ fn locate_one(
         content.find(&change.new).filter(|start| content.rfind(&change.new) == Some(*start))?;
     let (before, after) = (&content[..start], &content[start + change.new.len()..]);
     let (left, right) = (before.rsplit('\n').next()?, after.split('\n').next()?);
-    let widened = |middle: &str| Image::of(&[left, middle, right].concat());
-    hunk(vec![before.matches('\n').count()], widened(&change.new).0.len(), widened(&change.old))
+    let widened = |middle: &str| [left, middle, right].concat();
+    hunk(vec![before.matches('\n').count()], &widened(&change.new), &widened(&change.old))
 }
 
 /// Hunks come in the order of the file, which rules out most starts of a text that stands twice.

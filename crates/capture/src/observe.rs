@@ -41,10 +41,7 @@ pub(crate) fn observe(
             let former = write.moved_from.as_ref().and_then(|path| workspaces.locate(path));
             edit::observe(destination, write, &file, former.map(|former| former.stored), watch);
         }
-        Event::Delete(_) => {
-            destination.record(Identity::of("delete", &path), Action::Delete { path });
-            watch.into_iter().for_each(|watch| watch.finish(None, true));
-        }
+        Event::Delete(_) => edit::observe_deletion(destination, &file, watch),
         _ => {
             destination.record(Identity::of("read", &path), Action::Read { path });
             watch.into_iter().for_each(EditWatch::refresh);

@@ -130,7 +130,7 @@ fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline
             .into_iter()
             .map(|session| session.session_id)
             .collect(),
-        false => review::review(archive, args.base.as_deref(), false)?
+        false => review::review(archive, args.base.as_deref(), false, &review::Gate::default())?
             .sessions
             .into_iter()
             .map(|task| task.session_id)

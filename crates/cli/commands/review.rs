@@ -1,5 +1,6 @@
 use anyhow::Result;
-use tracer_insight::{Freshness, review};
+use tracer_insight::Freshness;
+use tracer_insight::review::{self, Fault, Gate};
 use tracer_render::review::{markdown, terminal};
 use tracer_store::Workspace;
 
@@ -9,7 +10,7 @@ use crate::{failure, ui};
 /// Lay a branch's change out by decision, with what nothing explains first
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tracer review\n  tracer review origin/main..HEAD --format markdown\n  tracer review --check --min-explained 80"
+    after_help = "Examples:\n  tracer review\n  tracer review origin/main..HEAD --format markdown\n  tracer review --check --min-explained 80\n  tracer review --fail-on undeclared,findings"
 )]
 pub struct Args {
     /// What to compare. Without ..HEAD, uncommitted and untracked work is included
@@ -28,6 +29,9 @@ pub struct Args {
     /// Exit 1 if a change is unexplained, or a finding is a warning or worse
     #[arg(long)]
     check: bool,
+    /// Check, and fail only on these [default: all three]
+    #[arg(long, value_name = "LIST", value_enum, value_delimiter = ',', ignore_case = true)]
+    fail_on: Vec<FailOn>,
     /// Check, and let this share of explained lines pass
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_explained: Option<f64>,
@@ -43,6 +47,31 @@ enum Format {
     Html,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Undeclared,
+    Unrecorded,
+    Findings,
+}
+
+impl Args {
+    fn gate(&self) -> Gate {
+        let fault = |chosen: &FailOn| match chosen {
+            FailOn::Undeclared => Fault::Undeclared,
+            FailOn::Unrecorded => Fault::Unrecorded,
+            FailOn::Findings => Fault::Findings,
+        };
+        let usual = Gate::default();
+        let mut fail_on = if self.fail_on.is_empty() {
+            usual.fail_on
+        } else {
+            self.fail_on.iter().map(fault).collect()
+        };
+        fail_on.extend(self.require_observed.then_some(Fault::Declared));
+        Gate { fail_on, min_explained: self.min_explained.unwrap_or(usual.min_explained) }
+    }
+}
+
 fn percent(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches('%')
         .parse()
@@ -54,7 +83,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let archive = records::open(workspace, Freshness::Quick)?;
     let with_diff = args.diff || args.format == Format::Html;
-    let review = review::review(&archive, args.range.as_deref(), with_diff)?;
+    let review = review::review(&archive, args.range.as_deref(), with_diff, &args.gate())?;
     ui::warn_unreadable(&archive.unreadable_images());
     let shown = match args.format {
         _ if args.json => ui::json(&review),
@@ -62,10 +91,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         Format::Html => ui::raw(&tracer_render::html::review_page(&review)),
         Format::Markdown => ui::raw(&markdown::comment(&review)),
     };
-    let is_checked = args.check || args.min_explained.is_some() || args.require_observed;
-    failure::checked(
-        shown,
-        is_checked
-            && review.fails_check(args.min_explained.unwrap_or(100.0), args.require_observed),
-    )
+    let is_checked = args.check
+        || args.min_explained.is_some()
+        || args.require_observed
+        || !args.fail_on.is_empty();
+    failure::checked(shown, is_checked && !review.verdict.passes)
 }

@@ -8,6 +8,10 @@ pub enum Error {
     Missing(io::Error),
     #[error("git {command} failed: {message}")]
     Failed { command: String, message: String },
+    #[error("this partial clone lacks objects that it could not fetch: {0}")]
+    CannotFetch(String),
+    #[error("cannot make a temporary index: {0}")]
+    NoScratch(io::Error),
     #[error("git {0} took too long")]
     TooSlow(String),
     #[error("this folder is in no git repository")]

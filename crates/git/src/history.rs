@@ -83,13 +83,26 @@ impl Git {
         Ok(output::pairs(&(after + &own)))
     }
 
+    /// When the file was last committed, up to `commit`, in seconds since 1970.
+    pub fn last_changed(&self, commit: &str, path: &str) -> Result<Option<i64>> {
+        let listed = self.run(&["rev-list", "--format=%H %ct", "-1", commit, "--", path])?;
+        Ok(output::pairs(&listed).first().map(|(_, time)| *time))
+    }
+
     /// Blames the file in `commit`, or else in the work tree. White space is ignored. `None` for a
     /// file that git does not track, and before the first commit.
     pub fn blame(&self, path: &str, commit: Option<&str>) -> Result<Option<Blame>> {
         let mut arguments = vec!["blame", "-w", "--incremental", "--no-textconv"];
         arguments.extend(commit);
         arguments.extend(["--", path]);
-        let failure = match self.run(&arguments) {
+        let mut blamed = self.run(&arguments);
+        // Many people set `blame.ignoreRevsFile` for all their repositories, and most lack the file.
+        if matches!(&blamed, Err(Error::Failed { message, .. }) if message.contains("object name list"))
+        {
+            arguments.insert(1, "--no-ignore-revs-file");
+            blamed = self.run(&arguments);
+        }
+        let failure = match blamed {
             Ok(output) => return Ok(Some(Blame::parse(&output))),
             Err(failure) => failure,
         };

@@ -3,12 +3,14 @@
 
 mod blame;
 mod commit;
+mod diff;
 mod error;
 mod files;
 mod history;
 mod ignored;
 mod objects;
 mod output;
+mod patch;
 mod remote;
 mod run;
 mod scratch;
@@ -19,6 +21,7 @@ pub use commit::TreeEdit;
 pub use error::{Error, Result};
 pub use history::Authored;
 pub use objects::Objects;
-pub use output::{Change, TreeFile};
+pub use output::TreeFile;
+pub use patch::{DiffHunk, FileDiff, Mode, Side};
 pub use remote::RemoteRef;
 pub use run::Git;

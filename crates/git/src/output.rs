@@ -2,17 +2,6 @@
 
 use std::str::FromStr;
 
-#[derive(Clone, Debug)]
-pub struct Change {
-    /// `None` for a new file.
-    pub old_path: Option<String>,
-    /// `None` for a deleted file.
-    pub new_path: Option<String>,
-    pub mode_changed: bool,
-    /// A symlink or a submodule, which has no lines of its own.
-    pub is_special: bool,
-}
-
 pub struct TreeFile {
     pub path: String,
     pub id: String,
@@ -29,25 +18,6 @@ pub(crate) fn is_object_id(text: &str) -> bool {
 pub(crate) fn pairs<T: FromStr>(listed: &str) -> Vec<(String, T)> {
     let pairs = listed.lines().filter_map(|line| line.split_once(' '));
     pairs.filter_map(|(name, value)| Some((name.into(), value.parse().ok()?))).collect()
-}
-
-/// `diff-tree --raw -z`
-pub(crate) fn changes(raw: &str) -> Vec<Change> {
-    let (mut fields, mut changes) = (raw.split_terminator('\0'), Vec::new());
-    while let Some((header, path)) = fields.next().zip(fields.next()) {
-        let facts: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
-        let [old_mode, new_mode, _, _, status] = facts[..] else { continue };
-        let new_path = if status.starts_with(['R', 'C']) { fields.next() } else { Some(path) };
-        changes.push(Change {
-            old_path: (status != "A").then(|| path.into()),
-            new_path: new_path.filter(|_| status != "D").map(Into::into),
-            mode_changed: old_mode != new_mode && ![old_mode, new_mode].contains(&"000000"),
-            is_special: [old_mode, new_mode]
-                .iter()
-                .any(|mode| matches!(*mode, "120000" | "160000")),
-        });
-    }
-    changes
 }
 
 /// `ls-tree -l -z`

@@ -10,11 +10,17 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Git {
     pub(crate) folder: PathBuf,
+    may_fetch: bool,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.into() }
+        Self { folder: folder.into(), may_fetch: false }
+    }
+
+    /// Lets git fetch the objects that a partial clone lacks, as `git diff` would.
+    pub fn fetching(self) -> Self {
+        Self { may_fetch: true, ..self }
     }
 
     /// Told from the files, because git says much the same of a broken repository as of none.
@@ -33,7 +39,7 @@ impl Git {
         command.envs([
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_LITERAL_PATHSPECS", "1"),
-            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_NO_LAZY_FETCH", if self.may_fetch { "0" } else { "1" }),
             ("GIT_TERMINAL_PROMPT", "0"),
         ]);
         // The server's stdin is the protocol, and a child must not read from it.
@@ -88,6 +94,9 @@ impl Git {
         let said = String::from_utf8_lossy(&output.stderr);
         let message =
             if said.trim().is_empty() { output.status.to_string() } else { said.trim().into() };
+        if self.may_fetch && message.contains("promisor") {
+            return Err(Error::CannotFetch(message.lines().next().unwrap_or_default().into()));
+        }
         Err(Error::Failed { command: command.into(), message })
     }
 }

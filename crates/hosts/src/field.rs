@@ -75,6 +75,10 @@ pub(crate) fn digest(fields: impl Debug) -> u64 {
     stable_hash(&[format!("{fields:?}").as_bytes()])
 }
 
+pub(crate) fn joined<const N: usize>(texts: [&Text; N]) -> String {
+    Vec::from_iter(texts.into_iter().filter_map(Text::get)).join("\n")
+}
+
 pub(crate) fn milliseconds(number: &Option<Number>) -> Option<Duration> {
     Duration::try_from_secs_f64(number.as_ref()?.as_f64()? / 1000.0).ok()
 }

@@ -57,6 +57,8 @@ pub struct Shell {
     pub duration: Option<Duration>,
     /// It is still running.
     pub in_background: bool,
+    /// It is read for a test runner's summary, and never stored.
+    pub output: String,
 }
 
 #[derive(Debug, Default, PartialEq)]

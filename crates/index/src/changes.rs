@@ -1,5 +1,6 @@
 //! Queries about the edits and deletions that hooks saw.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use tracer_model::record::CallKind;
@@ -74,9 +75,16 @@ impl Index {
     }
 
     /// The steps of a session to which the join gave a change of the file.
-    pub fn steps_that_changed(&self, id: &SessionId, path: &RepoPath) -> Result<Vec<StepIndex>> {
-        let sql = "SELECT step FROM changes WHERE session = ? AND path = ? AND step IS NOT NULL";
-        self.rows(sql, [id.as_str(), path.as_str()], |row| row.get(0).map(step))
+    pub fn steps_that_changed(
+        &self,
+        id: &SessionId,
+        path: &RepoPath,
+    ) -> Result<HashSet<StepIndex>> {
+        let sql =
+            "SELECT DISTINCT step FROM changes WHERE session = ? AND path = ? AND step IS NOT NULL";
+        let steps: Vec<_> =
+            self.rows(sql, [id.as_str(), path.as_str()], |row| row.get(0).map(step))?;
+        Ok(steps.into_iter().collect())
     }
 
     pub fn sessions_with_changes_in(&self, journal: &Source) -> Result<Vec<SessionId>> {

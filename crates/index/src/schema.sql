@@ -43,7 +43,7 @@ CREATE TABLE changes (
   PRIMARY KEY (path, at, source, offset)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_source ON changes (source);
-CREATE INDEX changes_by_session ON changes (session, path);
+CREATE INDEX changes_by_session ON changes (session, path, step);
 
 -- What the sweeps could not see.
 CREATE TABLE gaps (source TEXT NOT NULL, at INTEGER NOT NULL, session TEXT, message TEXT NOT NULL);

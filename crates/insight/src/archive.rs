@@ -1,12 +1,13 @@
 //! A workspace's records, opened for questions.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use tracer_index::{Freshness, Index, Source};
 use tracer_model::{RepoPath, SessionId};
+use tracer_shell::CommandLine;
 use tracer_store::images::Images;
 use tracer_store::sight::Sight;
 use tracer_store::{Settings, Workspace};
@@ -24,6 +25,7 @@ pub struct Archive {
     /// The paths of which an image could not be read.
     pub(crate) lost_images: RefCell<BTreeSet<RepoPath>>,
     sight: RefCell<Option<Sight>>,
+    command_lines: RefCell<HashMap<String, Rc<CommandLine>>>,
 }
 
 impl Archive {
@@ -36,6 +38,7 @@ impl Archive {
             reader: Reader::default(),
             lost_images: RefCell::default(),
             sight: RefCell::default(),
+            command_lines: RefCell::default(),
         })
     }
 
@@ -55,6 +58,16 @@ impl Archive {
             error: format!("some edits of {path} have lost their fingerprints, and are left out"),
         };
         self.lost_images.borrow().iter().map(named).collect()
+    }
+
+    /// Agents run the same few commands again and again, so the latest are kept parsed.
+    pub(crate) fn command_line(&self, text: &str) -> Rc<CommandLine> {
+        const KEPT: usize = 1000;
+        let mut known = self.command_lines.borrow_mut();
+        if known.len() >= KEPT {
+            known.clear();
+        }
+        known.entry(text.into()).or_insert_with(|| CommandLine::parse(text).into()).clone()
     }
 
     /// Whether a sweep would see this file change.

@@ -48,6 +48,9 @@ impl Error {
             Self::Git(tracer_git::Error::NoRepository) => {
                 Some("run this command in one, or pass --root")
             }
+            Self::Git(tracer_git::Error::CannotFetch(_)) => Some(
+                "try again when its remote can be reached, or use a clone that was made without --filter",
+            ),
             Self::Git(_) => None,
             Self::Limit(exceeded) => Some(exceeded.fix),
             Self::MalformedSessionId(_) => Some(tracer_store::SESSION_HINT),

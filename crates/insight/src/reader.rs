@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use index_vec::IndexVec;
 use tracer_index::{Index, Result, Source};
@@ -35,6 +35,8 @@ pub(crate) struct JoinedJournal {
 #[derive(Default)]
 pub(crate) struct Reader {
     sessions: RefCell<HashMap<SessionId, Option<Rc<Session>>>>,
+    /// Those of the journals in memory, which cost nothing more to find again.
+    in_journals: RefCell<HashMap<SessionId, Weak<Session>>>,
     /// The latest first.
     journals: RefCell<VecDeque<(Source, Rc<JoinedJournal>)>>,
 }
@@ -44,6 +46,9 @@ impl Reader {
     pub(crate) fn session(&self, index: &Index, id: &SessionId) -> Result<Option<Rc<Session>>> {
         if let Some(known) = self.sessions.borrow().get(id) {
             return Ok(known.clone());
+        }
+        if let Some(known) = self.in_journals.borrow().get(id).and_then(Weak::upgrade) {
+            return Ok(Some(known));
         }
         let workspace = index.workspace();
         let files: Vec<_> =
@@ -71,6 +76,10 @@ impl Reader {
             fits
         });
         let read = Rc::new(self.read_journal(index, source)?);
+        let mut in_journals = self.in_journals.borrow_mut();
+        in_journals.retain(|_, session| session.strong_count() > 0);
+        in_journals
+            .extend(read.conversation.sessions.iter().map(|it| (it.id.clone(), Rc::downgrade(it))));
         self.journals.borrow_mut().push_front((source.clone(), read.clone()));
         Ok(read)
     }

@@ -32,6 +32,16 @@ impl Repository {
         Some(Self { objects: git.objects(), git, top, last_read: None })
     }
 
+    /// See `Git::fetching`.
+    pub(crate) fn fetching(self) -> Self {
+        let git = self.git.fetching();
+        Self { objects: git.objects(), git, ..self }
+    }
+
+    pub(crate) fn blob(&mut self, id: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.objects.blob(id, limits::SOURCE_FILE.max as u64)?)
+    }
+
     pub(crate) fn name_of(&self, file: &Path) -> Option<String> {
         Some(paths::tidy(file.strip_prefix(&self.top).ok()?.to_str()?))
     }

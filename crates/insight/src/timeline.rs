@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tracer_model::record::{Action, Record};
+use tracer_model::testing::Verdict;
 use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 use tracer_store::Store;
@@ -22,6 +23,8 @@ pub struct Observed {
     /// The step that was last declared when the action happened.
     pub after: Option<StepIndex>,
     pub journal: Rc<Path>,
+    /// For a command that ran tests.
+    pub verdict: Option<Verdict>,
 }
 
 impl Observed {

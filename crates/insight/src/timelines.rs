@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tracer_index::Source;
 use tracer_model::SessionId;
+use tracer_model::record::Action;
 use tracer_store::{Stamp, Store};
 
 use crate::archive::Archive;
@@ -122,6 +123,14 @@ fn add_actions(
         let (record, placement) =
             (conversation.records[position].clone(), conversation.placements[position]);
         let (step, after) = (placement.step.filter(known), placement.after.filter(known));
-        timeline.actions.push(Observed { record, step, after, journal: journal.clone() });
+        let verdict = match &record.action {
+            Action::Shell { command, ok, tests, .. } => archive.command_line(command).verdict(
+                *ok,
+                tests.as_ref(),
+                &archive.settings.test_commands,
+            ),
+            _ => None,
+        };
+        timeline.actions.push(Observed { record, step, after, verdict, journal: journal.clone() });
     }
 }

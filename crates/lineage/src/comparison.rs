@@ -49,6 +49,7 @@ pub fn hunks(before: &[Line], after: &[Line], from_git: &FromGit) -> Vec<Hunk> {
                 at: vec![at as u32],
                 added: added as u32,
                 removed: std::mem::take(&mut removed).into(),
+                follows: Vec::new(),
             });
         }
         next = (old + 1, new + 1);

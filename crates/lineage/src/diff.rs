@@ -7,6 +7,10 @@ use imara_diff::{
 };
 use tracer_model::fingerprint::Line;
 
+/// Most of a large file is the same at both ends, and is left out of a diff. So many lines of that
+/// are kept, as room for a hunk to slide in.
+pub(crate) const MARGIN: usize = 128;
+
 /// Equal for two lines that differ only in white space.
 pub fn key(line: &Line) -> u64 {
     (u64::from(line.substance.len) << 34)
@@ -16,8 +20,6 @@ pub fn key(line: &Line) -> u64 {
 
 /// For each new line, the old line that it is.
 pub fn same_lines(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
-    // Most of a large file is the same at both ends. The margin is room for a hunk to slide in.
-    const MARGIN: usize = 128;
     let shortest = old.len().min(new.len());
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let tail = old

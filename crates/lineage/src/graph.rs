@@ -3,21 +3,23 @@
 //! The versions form no single history: branches and worktrees interleave, and people edit in
 //! between. So each version's parent is found by content, never by time or by commit.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use tracer_model::fingerprint::Line;
 use tracer_model::record::Style;
 
-use crate::hunks::Hunks;
+use crate::hunks::{self, Hunks};
 use crate::inherited::Inherited;
 use crate::likeness::{self, Contents, Profile};
-use crate::node::{Node, Origin, Origins, Owned};
+use crate::node::{Node, Origin, Owned};
 use crate::shared::Shared;
 use crate::version::{Version, VersionIndex};
-use crate::{diff, reflow};
+use crate::{diff, reflow, succession};
 
 /// How many of the versions with the nearest profiles are compared in full.
 const FINALISTS: usize = 4;
@@ -30,21 +32,36 @@ pub(crate) struct Graph {
     nodes: IndexVec<VersionIndex, Node>,
     /// The latest version with each `likeness::bag`.
     by_bag: HashMap<u64, VersionIndex>,
+    /// For a line that was moved or touched up, the line that it was before.
+    pub predecessors: HashMap<Origin, Origin>,
+}
+
+/// The lines of a version that need attributing.
+struct Stretch {
+    /// The rest is as in this version, where the stretch takes the place of these lines.
+    parent: Option<(VersionIndex, Range<usize>)>,
+    start: usize,
+    lines: Vec<Line>,
 }
 
 impl Graph {
     /// Adds the next version in time. It owns the lines that it does not inherit.
     pub(crate) fn add(&mut self, version: &Version) {
-        let (lines, base) = (&*version.lines.to_vec(), version.base.as_deref());
-        let bag = likeness::bag(lines);
-        let Inherited { mut origins, mut known, parents } = match &version.hunks {
-            _ if version.created => Inherited::nothing(lines),
-            Some(hunks) if version.style == Style::Written => {
-                self.through_hunks(lines, &Hunks::new(lines, bag, hunks), base)
-            }
-            Some(hunks) => self.through_formatter(lines, &Hunks::new(lines, bag, hunks)),
-            None => self.by_comparison(lines, base),
-        };
+        let (bag, base) = (self.bag_of(version), version.base.as_deref());
+        let (Stretch { parent, start, lines }, inherited) =
+            self.near_parent(version, bag).unwrap_or_else(|| {
+                let lines = version.lines.to_vec();
+                let inherited = match &version.hunks {
+                    _ if version.created => Inherited::nothing(&lines),
+                    Some(hunks) if version.style == Style::Written => {
+                        self.through_hunks(&lines, &Hunks::new(&lines, bag, hunks), base)
+                    }
+                    Some(hunks) => self.through_formatter(&lines, &Hunks::new(&lines, bag, hunks)),
+                    None => self.by_comparison(&lines, base),
+                };
+                (Stretch { parent: None, start: 0, lines }, inherited)
+            });
+        let (lines, Inherited { mut origins, mut known, parents, before }) = (&*lines, inherited);
         if version.style == Style::Formatting {
             known.fill(true);
         } else if let Some(base) = base.filter(|_| version.inferred || version.hunks.is_none()) {
@@ -53,9 +70,20 @@ impl Graph {
             paired.for_each(|(known, source)| *known |= !source.is_empty());
         }
         let (index, mut written) = (self.nodes.next_idx(), Vec::new());
+        let origin = |line: usize| Origin { version: index, line: (start + line) as u32 };
         for (number, line) in lines.iter().enumerate().filter(|(number, _)| !known[*number]) {
-            origins[number] = Some(Origin { version: index, line: number as u32 });
+            origins[number] = Some(origin(number));
             written.extend((line.substance.len > 0).then(|| likeness::substance(line)));
+        }
+        if let Some(before) = &before {
+            let found = succession::predecessors(
+                before,
+                lines,
+                &origins,
+                |line| !known[line],
+                Some(version),
+            );
+            self.predecessors.extend(found.into_iter().map(|(line, it)| (origin(line), it)));
         }
         let mut ancestors = FixedBitSet::new();
         ancestors.grow_and_insert(index.index());
@@ -64,43 +92,84 @@ impl Graph {
             self.nodes[parent].has_child |= !written.is_empty();
         }
         self.by_bag.insert(bag, index);
-        let earlier = self.nodes.last().map(|node| node.origins.clone()).unwrap_or_default();
-        let (origins, profile) = (Shared::new(&origins, &earlier), Profile::of(lines));
-        let lines = version.lines.clone();
-        self.nodes.push(Node { lines, origins, profile, written, ancestors, has_child: false });
+        let origins = match parent {
+            Some((parent, replaced)) => self.nodes[parent].origins.spliced(replaced, &origins),
+            None => Shared::new(
+                &origins,
+                &self.nodes.last().map(|node| node.origins.clone()).unwrap_or_default(),
+            ),
+        };
+        let (lines, profile) = (version.lines.clone(), OnceCell::new());
+        self.nodes.push(Node {
+            lines,
+            origins,
+            bag,
+            profile,
+            written,
+            ancestors,
+            has_child: false,
+        });
     }
 
-    /// Where each line of the file as it is now was written.
-    pub(crate) fn origins(&self, lines: &[Line]) -> Origins {
-        self.inherit(lines).origins
+    fn bag_of(&self, version: &Version) -> u64 {
+        let Some(last) = self.nodes.last() else { return likeness::bag(&version.lines.to_vec()) };
+        let (old, new) = last.lines.differing(&version.lines, 0);
+        last.bag
+            .wrapping_sub(likeness::bag(&last.lines.slice(old)))
+            .wrapping_add(likeness::bag(&version.lines.slice(new)))
+    }
+
+    /// Most edits change one place of the version before. Only the lines around it are then looked at.
+    fn near_parent(&self, version: &Version, bag: u64) -> Option<(Stretch, Inherited)> {
+        let hunks = version
+            .hunks
+            .as_ref()
+            .filter(|_| version.style == Style::Written && !version.created && !version.inferred)?;
+        let put_back =
+            hunks.iter().fold(bag, |bag, hunk| bag.wrapping_add(likeness::bag(&hunk.removed.0)));
+        let parent = *self.by_bag.get(&put_back.wrapping_sub(likeness::bag(&version.written())))?;
+        let node = &self.nodes[parent];
+        let (old, new) = node.lines.differing(&version.lines, diff::MARGIN);
+        let before = Owned {
+            lines: node.lines.slice(old.clone()),
+            origins: node.origins.slice(old.clone()),
+        };
+        let (start, lines) = (new.start, version.lines.slice(new));
+        let same = hunks::line_up(&before.lines, &lines, hunks.iter())?;
+        Some((
+            Stretch { parent: Some((parent, old)), start, lines },
+            Inherited::carried(&same, before, vec![parent]),
+        ))
     }
 
     /// Finds the file as it was before the edit. It is an earlier version, unless somebody else has
     /// edited since. Then it may be the base, and otherwise it is made by undoing the hunks.
     fn through_hunks(&self, lines: &[Line], hunks: &Hunks, base: Option<&[Line]>) -> Inherited {
         if let Some(&parent) = self.by_bag.get(&hunks.bag_before)
-            && let Some(same) = hunks.line_up(&self.nodes[parent].lines.to_vec())
+            && let before = self.nodes[parent].unpacked()
+            && let Some(same) = hunks.line_up(&before.lines)
         {
-            return Inherited::carried(&same, &self.nodes[parent].origins.to_vec(), vec![parent]);
+            return Inherited::carried(&same, before, vec![parent]);
         }
         let base = base.filter(|_| hunks.are_ambiguous());
         let exact = base.filter(|base| likeness::bag(base) == hunks.bag_before);
-        let (same, earlier) = match exact.and_then(|base| Some((hunks.line_up(base)?, base))) {
-            Some((same, base)) => (same, self.inherit(base)),
+        let (same, before) = match exact.and_then(|base| Some((hunks.line_up(base)?, base))) {
+            Some((same, base)) => (same, base.to_vec()),
             None => {
                 let nearest = self.nearest(lines).map(|version| self.nodes[version].lines.to_vec());
                 let before = hunks.undo(nearest.as_deref().or(base));
-                (diff::same_lines(&before, lines), self.inherit(&before))
+                (diff::same_lines(&before, lines), before)
             }
         };
-        Inherited::carried(&same, &earlier.origins, earlier.parents)
+        let Inherited { origins, parents, .. } = self.inherit(&before);
+        Inherited::carried(&same, Owned { lines: before, origins }, parents)
     }
 
     /// Such an edit's hunks come from a sweep, so undoing them gives exactly the file before it.
     fn through_formatter(&self, lines: &[Line], hunks: &Hunks) -> Inherited {
         let before = hunks.undo(None);
         let Inherited { origins, parents, .. } = self.inherit(&before);
-        Inherited::reformatted(&Owned { lines: before, origins }, lines, parents)
+        Inherited::reformatted(Owned { lines: before, origins }, lines, parents)
     }
 
     /// Without hunks, a line is new only if no earlier version has it. With nothing at all to
@@ -120,7 +189,7 @@ impl Graph {
         }
         let (profile, contents) = (Profile::of(lines), Contents::of(lines));
         let mut ranked: Vec<_> = (self.nodes.iter_enumerated())
-            .map(|(index, node)| (node.profile.distance(&profile), Reverse(index)))
+            .map(|(index, node)| (node.profile().distance(&profile), Reverse(index)))
             .collect();
         if ranked.len() > FINALISTS {
             ranked.select_nth_unstable(FINALISTS);
@@ -133,7 +202,7 @@ impl Graph {
 
     /// Lines a file up with the nearest version. The lines that are left may be from a merge or a
     /// cherry-pick, so they are looked for in the versions from which that one does not descend.
-    fn inherit(&self, lines: &[Line]) -> Inherited {
+    pub(crate) fn inherit(&self, lines: &[Line]) -> Inherited {
         let mut inherited = Inherited::nothing(lines);
         let Some(nearest) = self.nearest(lines) else { return inherited };
         let earlier = self.nodes[nearest].unpacked();
@@ -167,7 +236,10 @@ impl Graph {
             inherited.origins.iter().zip(lines).filter(|(_, line)| likeness::is_distinctive(line));
         let parents: BTreeSet<VersionIndex> =
             distinctive.filter_map(|(origin, _)| Some(origin.as_ref()?.version)).collect();
-        inherited.parents = parents.into_iter().collect();
-        inherited
+        Inherited {
+            parents: parents.into_iter().collect(),
+            before: is_related.then_some(earlier),
+            ..inherited
+        }
     }
 }

@@ -39,10 +39,7 @@ impl<'a> Hunks<'a> {
     /// For each line, the line of `before` that it is. `None` if more lines are new than the edit
     /// added: `before` then has the right lines in another order, and is not the file that was edited.
     pub(crate) fn line_up(&self, before: &[Line]) -> Option<Vec<Option<usize>>> {
-        let same = diff::same_lines(before, self.lines);
-        let paired = same.iter().zip(self.lines);
-        let new = paired.filter(|(source, line)| source.is_none() && !line.is_blank()).count();
-        (new <= self.hunks.iter().map(|hunk| hunk.added as usize).sum::<usize>()).then_some(same)
+        line_up(before, self.lines, self.hunks.iter().copied())
     }
 
     /// The file before the edit, without the deletions that have no start. Where a hunk's text stands
@@ -69,4 +66,19 @@ impl<'a> Hunks<'a> {
         before.extend_from_slice(&lines[done..]);
         before
     }
+}
+
+/// See `Hunks::line_up`.
+pub(crate) fn line_up<'a>(
+    before: &[Line],
+    after: &[Line],
+    hunks: impl Iterator<Item = &'a Hunk>,
+) -> Option<Vec<Option<usize>>> {
+    let same = diff::same_lines(before, after);
+    let new = same
+        .iter()
+        .zip(after)
+        .filter(|(source, line)| source.is_none() && !line.is_blank())
+        .count();
+    (new <= hunks.map(|hunk| hunk.added as usize).sum::<usize>()).then_some(same)
 }

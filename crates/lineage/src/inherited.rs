@@ -21,6 +21,8 @@ pub(crate) struct Inherited {
     pub known: Vec<bool>,
     /// The versions that these lines are known to descend from.
     pub parents: Vec<VersionIndex>,
+    /// The file that they were lined up with.
+    pub before: Option<Owned>,
 }
 
 impl Inherited {
@@ -29,28 +31,34 @@ impl Inherited {
             origins: vec![None; lines.len()],
             known: vec![false; lines.len()],
             parents: Vec::new(),
+            before: None,
         }
     }
 
     pub(crate) fn carried(
         same: &[Option<usize>],
-        earlier: &Origins,
+        before: Owned,
         parents: Vec<VersionIndex>,
     ) -> Self {
-        let origins = same.iter().map(|source| earlier[(*source)?]).collect();
-        Self { origins, known: same.iter().map(Option::is_some).collect(), parents }
+        let origins = same.iter().map(|source| before.origins[(*source)?]).collect();
+        Self {
+            origins,
+            known: same.iter().map(Option::is_some).collect(),
+            parents,
+            before: Some(before),
+        }
     }
 
     /// Through a formatter, which may have split, joined and moved lines.
-    pub(crate) fn reformatted(before: &Owned, lines: &[Line], parents: Vec<VersionIndex>) -> Self {
+    pub(crate) fn reformatted(before: Owned, lines: &[Line], parents: Vec<VersionIndex>) -> Self {
         let mut inherited = Self { parents, ..Self::nothing(lines) };
         let sources = reflow::sources_with_moves(&before.lines, lines);
         inherited.take(
-            before,
+            &before,
             &sources,
             (0..lines.len()).filter(|line| !sources[*line].is_empty()),
         );
-        inherited
+        Self { before: Some(before), ..inherited }
     }
 
     /// Disowns an edit of which only a scrap is left. The edit was more likely thrown away, or is

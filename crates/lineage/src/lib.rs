@@ -7,6 +7,7 @@ mod attribute;
 pub mod comparison;
 pub mod diff;
 mod graph;
+pub mod hands;
 mod hunks;
 mod inherited;
 pub mod likeness;
@@ -15,11 +16,12 @@ pub mod reflow;
 mod removals;
 mod respacing;
 mod shared;
+mod succession;
 #[cfg(test)]
 mod tests;
 mod version;
 
-pub use attribute::{Owner, attribute, bases_to_attribute};
+pub use attribute::{Lineage, Owner, Writing, attribute, bases_to_attribute};
 pub use removals::{Removal, bases_to_find_removals, removals};
 pub use respacing::respacers;
 pub use shared::Shared;

@@ -17,7 +17,7 @@ fn mixed(value: u64) -> u64 {
 }
 
 /// Whether a line is too long to be the same as another by chance, as `}` and `else:` are.
-pub(crate) fn is_distinctive(line: &Line) -> bool {
+pub fn is_distinctive(line: &Line) -> bool {
     line.substance.len >= 6
 }
 

@@ -1,5 +1,6 @@
 //! A version whose lines have been attributed.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
@@ -22,7 +23,9 @@ pub(crate) type Origins = Vec<Option<Origin>>;
 pub(crate) struct Node {
     pub lines: Shared<Line>,
     pub origins: Shared<Option<Origin>>,
-    pub profile: Profile,
+    /// `likeness::bag` of its lines.
+    pub bag: u64,
+    pub profile: OnceCell<Profile>,
     /// The substance of each line that this version wrote.
     pub written: Vec<u64>,
     /// The versions that it descends from, itself included.
@@ -32,6 +35,10 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    pub(crate) fn profile(&self) -> &Profile {
+        self.profile.get_or_init(|| Profile::of(&self.lines.to_vec()))
+    }
+
     pub(crate) fn unpacked(&self) -> Owned {
         Owned { lines: self.lines.to_vec(), origins: self.origins.to_vec() }
     }

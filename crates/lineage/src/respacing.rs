@@ -35,14 +35,15 @@ fn respaced_lines(versions: &Versions) -> HashMap<u64, (VersionIndex, u8)> {
             let [at] = hunk.at[..] else { continue };
             let removed: HashSet<Line> = hunk.removed.0.iter().copied().collect();
             let keys: HashSet<u64> = removed.iter().map(key).collect();
-            let added = version.lines.iter().skip(at as usize).take(hunk.added as usize);
+            let added = version.lines.slice(at as usize..at as usize + hunk.added as usize);
             // Fingerprints miss spaces within a line. So an equal one is unchanged context in a
             // larger hunk, and must be the change itself in a hunk of one line.
             let is_respaced = |line: &&Line| {
                 keys.contains(&key(line)) && (hunk.added == 1 || !removed.contains(line))
             };
-            respaced
-                .extend(added.filter(is_respaced).map(|line| (key(line), (index, line.indent))));
+            respaced.extend(
+                added.iter().filter(is_respaced).map(|line| (key(line), (index, line.indent))),
+            );
         }
     }
     respaced

@@ -28,7 +28,8 @@ fn edited(letters: &str, removed: &str, added: &str) -> Version {
     let (lines, added) = (file(letters), file(added));
     let at = (0..lines.len()).filter(|at| !added.is_empty() && lines[*at..].starts_with(&added));
     let at = at.map(|at| at as u32).collect();
-    let hunk = Hunk { at, added: added.len() as u32, removed: Image(file(removed)) };
+    let hunk =
+        Hunk { at, added: added.len() as u32, removed: Image(file(removed)), follows: Vec::new() };
     Version { lines: lines.into(), hunks: Some(vec![hunk]), ..Version::default() }
 }
 
@@ -38,7 +39,7 @@ fn based(version: Version, base: &str) -> Version {
 
 /// A digit for each line's version, or a dot.
 fn owners_of(versions: Vec<Version>, text: &[Line]) -> String {
-    let owners = attribute(&versions.into(), text).into_iter();
+    let owners = attribute(&versions.into(), text).owners.into_iter();
     owners
         .map(|owner| owner.map_or(".".into(), |owner| owner.version.index().to_string()))
         .collect()
@@ -83,7 +84,7 @@ fn only_the_base_tells_which_of_two_copies_is_new() {
 fn without_hunks_a_line_is_new_only_by_comparison_and_marked_so() {
     let whole = || Version { lines: file("axb").into(), ..Version::default() };
     assert_eq!(owners(vec![whole()], "axb"), "...");
-    let found = attribute(&vec![based(whole(), "ab")].into(), &file("axb"));
+    let found = attribute(&vec![based(whole(), "ab")].into(), &file("axb")).owners;
     assert_eq!(
         found.iter().map(|owner| owner.map(|it| it.inferred)).collect::<Vec<_>>(),
         [None, Some(true), None]

@@ -29,3 +29,18 @@ index_vec::define_index_type! {
 
 /// In the order of time.
 pub type Versions = IndexVec<VersionIndex, Version>;
+
+impl Version {
+    /// The lines that its edit is known to have put in.
+    pub fn written(&self) -> Vec<Line> {
+        if self.created {
+            return self.lines.to_vec();
+        }
+        let spans = self
+            .hunks
+            .iter()
+            .flatten()
+            .filter_map(|hunk| Some((*hunk.at.first()? as usize, hunk.added as usize)));
+        spans.flat_map(|(at, added)| self.lines.slice(at..at + added)).collect()
+    }
+}

@@ -89,6 +89,34 @@ pub fn depends_on_indent(path: &RepoPath) -> bool {
     is_among(ENDINGS, &path.extension()) || path.file_name().eq_ignore_ascii_case("makefile")
 }
 
+/// Rust has tests in any file.
+pub fn may_hold_tests(path: &RepoPath) -> bool {
+    path.extension() == "rs" || is_test(path)
+}
+
+pub fn is_test(path: &RepoPath) -> bool {
+    let name = path.file_name();
+    let stem = name.split('.').next().unwrap_or_default();
+    let has_the_word = |text: &str| {
+        text.split(['_', '-', '.'])
+            .any(|word| is_among("test tests spec specs conftest e2e", &word.to_lowercase()))
+    };
+    is_code(path)
+        && (path.split('/').any(has_the_word)
+            || ["Test", "Tests", "Spec", "IT"].iter().any(|end| stem.ends_with(end)))
+}
+
+/// Whether a file may tell a test runner which tests to leave out.
+pub fn may_configure_tests(path: &RepoPath) -> bool {
+    const NAMES: &str = "conftest.py pytest.ini tox.ini setup.cfg pyproject.toml package.json Cargo.toml nextest.toml \
+                         pom.xml build.gradle build.gradle.kts .rspec phpunit.xml phpunit.xml.dist Makefile";
+    let name = path.file_name();
+    is_among(NAMES, name)
+        || ["jest.config", "vitest.config", "vite.config", ".mocharc"]
+            .iter()
+            .any(|start| name.starts_with(start))
+}
+
 pub fn is_code(path: &RepoPath) -> bool {
     const ENDINGS: &str = "rs py pyi js jsx mjs cjs ts tsx mts cts go java kt kts scala rb php c h cc cpp cxx hpp cs fs \
                            swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim vue svelte sol";

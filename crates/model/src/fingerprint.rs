@@ -2,6 +2,9 @@
 //!
 //! Journals store these, so the hashes and their packing can never change within a journal format.
 
+use crate::file_kinds;
+use crate::repo_path::RepoPath;
+
 /// The largest prime below 2^24.
 const MODULUS: u64 = 16_777_213;
 const BASE: u64 = 9_576_917;
@@ -115,6 +118,24 @@ impl Line {
         };
         Some((line, rest))
     }
+}
+
+/// One hash of where the spaces within a file's lines stand, which fingerprints leave out. In code,
+/// only those within quotes count. Never zero.
+pub fn spacing(path: &RepoPath, text: &str) -> u32 {
+    let (is_code, mut places) = (file_kinds::is_code(path), Vec::new());
+    for line in crate::text::without_bom(text).lines() {
+        let (mut is_quoted, mut letters) = (false, 0u8);
+        for byte in line.trim().bytes() {
+            is_quoted ^= matches!(byte, b'"' | b'\'' | b'`');
+            match byte {
+                b' ' | b'\t' => places.extend((is_quoted || !is_code).then_some(letters)),
+                _ => letters = letters.wrapping_add(1),
+            }
+        }
+        places.push(0);
+    }
+    crate::stable_hash(&[&places]) as u32 | 1
 }
 
 /// The fingerprints of consecutive lines.

@@ -17,6 +17,7 @@ mod prices;
 pub mod record;
 mod repo_path;
 mod report;
+pub mod testing;
 pub mod text;
 mod timestamp;
 pub mod trace;

@@ -9,6 +9,7 @@ use crate::file_kinds;
 use crate::fingerprint::Image;
 use crate::id::{SessionId, StepId};
 use crate::repo_path::RepoPath;
+use crate::testing::{Census, Summary};
 use crate::timestamp::Timestamp;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub struct Record {
     pub subagent: bool,
     /// For a change that a sweep found: the call that made it.
     pub cause: Option<Cause>,
+    /// For a change of a file with tests: what it has added to them, or taken away.
+    pub census: Census,
     pub action: Action,
 }
 
@@ -56,6 +59,7 @@ impl Record {
             host: None,
             subagent: false,
             cause: None,
+            census: Census::default(),
             action,
         }
     }
@@ -91,6 +95,7 @@ pub enum Action {
         ok: Option<bool>,
         /// A sweep has looked for what it changed.
         swept: bool,
+        tests: Option<Summary>,
     },
     Mcp {
         server: Option<String>,
@@ -147,6 +152,10 @@ pub struct Edit {
     /// The hunks were not reported, but found by comparing the file with its last known state.
     pub inferred: bool,
     pub style: Style,
+    /// It has changed nothing but comments and blank lines.
+    pub only_comments: bool,
+    /// `fingerprint::spacing` of the file after the edit, or 0 if that is unknown.
+    pub spacing: u32,
     /// The name that the file had before.
     pub renamed_from: Option<RepoPath>,
 }
@@ -196,6 +205,9 @@ pub struct Hunk {
     pub at: Vec<u32>,
     pub added: u32,
     pub removed: Image,
+    /// For each added line, the removed line that it is a touched-up form of, counted from 1, or 0.
+    /// Empty where the text was not at hand.
+    pub follows: Vec<u32>,
 }
 
 /// The tokens of one turn. `tokens_in` includes the cached ones.

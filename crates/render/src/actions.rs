@@ -4,9 +4,11 @@ use std::fmt;
 
 use tracer_insight::Observed;
 use tracer_model::record::{Action, Edit};
+use tracer_model::testing::{Counts, Verdict};
 use tracer_model::text::{count, excerpt};
 
 use crate::page::{DIM, GREEN, PLAIN, Page, RED, YELLOW, listed, one_line, quoted};
+use crate::test_runs;
 
 const LABEL: &str = "observed: ";
 const FILES_NAMED: usize = 4;
@@ -27,11 +29,29 @@ pub(crate) enum Effect {
     Unknown,
     Ok,
     Failed,
+    Tests {
+        verdict: Verdict,
+        counts: Option<Counts>,
+        by_package: bool,
+    },
     /// `removed` is `None` for a new file.
     Lines {
         added: u64,
         removed: Option<usize>,
     },
+}
+
+impl Effect {
+    /// For tests, this is their verdict, whatever the exit status of their line.
+    pub(crate) fn is_ok(self) -> Option<bool> {
+        match self {
+            Self::Ok | Self::Tests { verdict: Verdict::Passed, .. } => Some(true),
+            Self::Failed | Self::Tests { verdict: Verdict::Failed | Verdict::Doubtful, .. } => {
+                Some(false)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Effect {
@@ -40,6 +60,9 @@ impl fmt::Display for Effect {
             Self::Unknown => Ok(()),
             Self::Ok => write!(formatter, "ok"),
             Self::Failed => write!(formatter, "failed"),
+            Self::Tests { verdict, counts, by_package } => {
+                write!(formatter, "{}", test_runs::result(*verdict, *counts, *by_package))
+            }
             Self::Lines { added, removed: None } => write!(formatter, "+{added}"),
             Self::Lines { added, removed: Some(removed) } => {
                 write!(formatter, "+{added} -{removed}")
@@ -68,9 +91,11 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
         };
         let (style, result) = match result {
             Effect::Unknown => (PLAIN, String::new()),
-            Effect::Ok => (GREEN, format!(" ({result})")),
-            Effect::Failed => (RED, format!(" ({result})")),
             Effect::Lines { .. } => (DIM, format!(" ({result})")),
+            _ => (
+                result.is_ok().map_or(YELLOW, |ok| if ok { GREEN } else { RED }),
+                format!(" ({result})"),
+            ),
         };
         let flag =
             if options.flags_undeclared && run[0].is_undeclared() { "[UNDECLARED] " } else { "" };
@@ -160,8 +185,19 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect
             return (text, size(edit));
         }
         Action::Gap { message } => format!("not seen: {message}"),
-        Action::Shell { command, ok, .. } => {
-            return (format!("$ {}", short(&Some(command.clone()))), ending(*ok));
+        Action::Shell { command, ok, tests, .. } => {
+            let (counts, by_package) =
+                tests.as_ref().map_or((None, false), |it| (it.counts, it.by_package));
+            // The tests in a line may have passed, and a linter after them failed.
+            let verdict = observed
+                .verdict
+                .filter(|verdict| *verdict != Verdict::Passed || *ok != Some(false));
+            let effect = verdict.map_or(ending(*ok), |verdict| Effect::Tests {
+                verdict,
+                counts,
+                by_package,
+            });
+            return (format!("$ {}", short(&Some(command.clone()))), effect);
         }
         Action::Mcp { server, tool, ok } => {
             let server = server.as_ref().map(|server| format!(" on {server}")).unwrap_or_default();

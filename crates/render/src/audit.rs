@@ -1,10 +1,14 @@
 //! A session's findings.
 
 use anstyle::Style;
-use tracer_insight::audit::{Audit, Finding, Severity};
+use tracer_insight::audit::{Adherence, Audit, Finding, Severity};
+use tracer_model::testing::Verdict;
 use tracer_model::text::count;
 
-use crate::page::{BLUE, BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
+use crate::page::{BLUE, BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW, listed, one_line};
+use crate::test_runs;
+
+const FILES_NAMED: usize = 20;
 
 pub(crate) fn severity(finding: &Finding) -> (Style, &'static str) {
     match finding.severity {
@@ -37,13 +41,32 @@ pub fn write(page: &mut Page, audit: &Audit) {
             (BOLD, &count(audit.findings.len(), "finding")),
             (PLAIN, &format!(", {serious} of them a warning or worse.")),
         ]);
-    } else if audit.observed && audit.gaps.is_empty() && audit.unseen_writers == 0 {
+    } else if audit.observed
+        && audit.gaps.is_empty()
+        && audit.unseen_writers == 0
+        && audit.adr_problem.is_none()
+    {
         page.line(&[
             (GREEN, "No findings."),
             (PLAIN, " What the agent declared agrees with what the hooks saw."),
         ]);
     } else if audit.observed {
         page.line(&[(PLAIN, "What the hooks saw agrees with what the agent declared, but they did not see everything.")]);
+    }
+    if let Some(run) = &audit.last_test_run {
+        let style = if run.verdict == Verdict::Passed { PLAIN } else { YELLOW };
+        page.hanging(
+            "",
+            "  ",
+            &[(PLAIN, "Last test run: "), (style, &test_runs::last_run(Some(run))), (PLAIN, ".")],
+        );
+    }
+    if let Some(problem) = &audit.adr_problem {
+        page.hanging(
+            "",
+            "  ",
+            &[(YELLOW, "No plan was checked: "), (PLAIN, problem), (PLAIN, ".")],
+        );
     }
     for gap in &audit.gaps {
         page.hanging("", "  ", &[(YELLOW, "Not seen: "), (PLAIN, &gap.message), (PLAIN, ".")]);
@@ -56,5 +79,26 @@ pub fn write(page: &mut Page, audit: &Audit) {
     if !audit.observed {
         let text = "Nothing was observed: no hook saw this session, so its account could not be checked against what it did.";
         page.line(&[(YELLOW, text), (DIM, " `tracer doctor` checks the hooks.")]);
+    }
+    audit.adr.iter().for_each(|adr| plan(page, adr));
+}
+
+fn plan(page: &mut Page, adr: &Adherence) {
+    page.blank();
+    page.line(&[(BOLD, "PLAN "), (PLAIN, &adr.path)]);
+    for (label, style, paths) in [
+        ("implemented: ", GREEN, &adr.implemented),
+        ("drift:       ", YELLOW, &adr.drift),
+        ("not touched: ", PLAIN, &adr.planned_not_touched),
+        ("also read:   ", DIM, &adr.reads_outside_scope),
+    ] {
+        page.field(
+            "  ",
+            label,
+            &[(
+                style,
+                &if paths.is_empty() { "nothing".into() } else { listed(paths, FILES_NAMED) },
+            )],
+        );
     }
 }

@@ -7,11 +7,13 @@ use tracer_insight::{Cause, Link, Observed, Timeline, Unreadable};
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
 use tracer_model::record::Action;
+use tracer_model::testing::Counts;
 use tracer_model::trace::{GitStart, Step};
 use tracer_model::usage::Stats;
 use tracer_model::{RepoPath, SessionId, StepIndex, Timestamp};
 
-use crate::actions::{self, Options};
+use crate::actions::{self, Effect, Options};
+use crate::test_runs;
 
 /// An untraced session's task is the user's prompt.
 const UNTRACED_TASK: &str = "A conversation without a trace";
@@ -56,9 +58,12 @@ struct ActionView {
     kind: ActionKind,
     at: Timestamp,
     text: String,
-    /// `ok`, `failed`, the lines added and removed, or empty.
+    /// `ok`, `failed`, `result unknown`, the lines added and removed, or empty.
     result: String,
+    /// For a command that ran tests, this goes by what they said, and is null if that is unknown.
     ok: Option<bool>,
+    /// Null unless a test runner's summary was in the command's output.
+    tests: Option<Counts>,
     path: Option<RepoPath>,
     /// The step that lists its file.
     step: Option<StepIndex>,
@@ -137,17 +142,17 @@ impl ActionView {
     fn of(observed: &Observed) -> Option<Self> {
         let (action, options) =
             (&observed.record.action, Options { verbose: true, flags_undeclared: true });
-        let (kind, ok) = match action {
-            Action::Prompt { .. } => (ActionKind::Prompt, None),
-            Action::Thought { .. } => (ActionKind::Thought, None),
-            Action::Read { .. } => (ActionKind::Read, None),
-            Action::Edit(_) => (ActionKind::Edit, None),
-            Action::Delete { .. } => (ActionKind::Delete, None),
-            Action::Shell { ok, .. } => (ActionKind::Shell, *ok),
-            Action::Mcp { ok, .. } => (ActionKind::Mcp, Some(*ok)),
-            Action::TurnEnd { .. } => (ActionKind::TurnEnd, None),
-            Action::Gap { .. } => (ActionKind::Gap, None),
-            _ => (ActionKind::Other, None),
+        let kind = match action {
+            Action::Prompt { .. } => ActionKind::Prompt,
+            Action::Thought { .. } => ActionKind::Thought,
+            Action::Read { .. } => ActionKind::Read,
+            Action::Edit(_) => ActionKind::Edit,
+            Action::Delete { .. } => ActionKind::Delete,
+            Action::Shell { .. } => ActionKind::Shell,
+            Action::Mcp { .. } => ActionKind::Mcp,
+            Action::TurnEnd { .. } => ActionKind::TurnEnd,
+            Action::Gap { .. } => ActionKind::Gap,
+            _ => ActionKind::Other,
         };
         let (text, effect) =
             actions::is_shown(action, options).then(|| actions::describe(observed, options))?;
@@ -155,8 +160,16 @@ impl ActionView {
             kind,
             at: observed.record.at,
             text,
-            result: effect.to_string(),
-            ok,
+            result: match effect {
+                Effect::Tests { verdict, .. } => test_runs::result(verdict, None, false),
+                other => other.to_string(),
+            },
+            ok: effect.is_ok(),
+            tests: if let Action::Shell { tests: Some(summary), .. } = action {
+                summary.counts
+            } else {
+                None
+            },
             path: observed.touch().map(|(_, path)| path.clone()),
             step: observed.step,
             after: observed.after,

@@ -19,6 +19,7 @@ pub mod review;
 pub mod search;
 pub mod session;
 pub mod stats;
+mod test_runs;
 mod tree;
 pub mod why;
 

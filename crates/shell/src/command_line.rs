@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::effects::{self, Effect};
-use crate::parsed::{Command, Failure, Parsed};
+use crate::parsed::{Command, Parsed};
 use crate::writes::Writes;
 use crate::{guess, parser, programs};
 
@@ -21,17 +21,6 @@ pub struct CommandLine {
 enum Form {
     Parsed { stored: String, is_cut: bool },
     Guessed { program: Option<String> },
-}
-
-/// What the exit status of a line says of the tests in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TestStatus {
-    /// The line's exit status is that of its tests.
-    OfTests,
-    /// As in `pytest && ruff`, a failure may be another command's.
-    Shared,
-    /// As in `pytest | tail`, the status says nothing of the tests.
-    Hidden,
 }
 
 impl CommandLine {
@@ -64,26 +53,8 @@ impl CommandLine {
         matches!(self.form, Form::Parsed { is_cut: false, .. })
     }
 
-    pub fn runs_tests(&self, configured: &[String]) -> bool {
-        self.parsed.commands.iter().any(|command| is_test(command, configured))
-    }
-
-    pub fn test_status(&self, configured: &[String]) -> TestStatus {
-        if !self.is_understood() && self.runs_tests(configured) {
-            return TestStatus::Shared;
-        }
-        let commands = self.parsed.commands.iter();
-        let heeded: Vec<_> =
-            commands.filter(|command| command.failure > Failure::Ignored).collect();
-        let Some(tests) = heeded.iter().rposition(|command| is_test(command, configured)) else {
-            return TestStatus::Hidden;
-        };
-        let is_last = heeded[tests].failure == Failure::FailsLine
-            && heeded[tests + 1..].iter().all(|command| programs::cannot_fail(&command.words));
-        // Tests of stashed code are meant to fail.
-        let is_of_other_code =
-            heeded[..tests].iter().any(|command| programs::is_git(&command.words, &["stash"]));
-        if is_last && !is_of_other_code { TestStatus::OfTests } else { TestStatus::Shared }
+    pub(crate) fn commands(&self) -> &[Command] {
+        &self.parsed.commands
     }
 
     /// Whether it does more than read and test.
@@ -160,7 +131,7 @@ fn parse_as_stored(line: &str) -> Option<(Parsed, String)> {
     if stored == line { Some((parsed, stored)) } else { parser::parse(&stored) }
 }
 
-fn is_test(command: &Command, configured: &[String]) -> bool {
+pub(crate) fn is_test(command: &Command, configured: &[String]) -> bool {
     programs::test_name(&command.words, configured).is_some()
 }
 

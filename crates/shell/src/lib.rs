@@ -9,9 +9,14 @@ mod limits;
 mod parsed;
 mod parser;
 mod programs;
+mod selection;
+mod summaries;
+mod test_run;
 #[cfg(test)]
 mod tests;
 mod writes;
 
-pub use command_line::{CommandLine, TestStatus};
+pub use command_line::CommandLine;
+pub use selection::{Coverage, Selection};
+pub use test_run::{Stashing, TestStatus};
 pub use writes::Writes;

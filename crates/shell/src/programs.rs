@@ -104,6 +104,31 @@ pub(crate) fn cannot_fail(words: &[String]) -> bool {
     words.first().is_none_or(|name| ["echo", "printf", "true"].contains(&&**name))
 }
 
+/// Whether a failure of a line is hardly ever this command's, which only prepares the way.
+pub(crate) fn seldom_fails(words: &[String]) -> bool {
+    words.first().is_none_or(|name| {
+        is_one_of(
+            name,
+            &[&[
+                "cd", "pushd", "export", "set", "unset", "source", ".", "echo", "printf", "true",
+                "sleep", "mkdir", "rm",
+            ]],
+        )
+    }) || is_git(words, &["stash"])
+}
+
+/// Whether the command takes the work out of the tree, or brings it back.
+pub(crate) fn puts_work_aside(words: &[String]) -> Option<bool> {
+    let has = |list: &[&str]| words[2..].iter().any(|word| list.contains(&&**word));
+    match () {
+        () if is_git(words, &["stash"]) && has(&["pop", "apply"]) => Some(false),
+        () if is_git(words, &["stash"]) => {
+            (!has(&["list", "show", "drop", "clear"])).then_some(true)
+        }
+        _ => None,
+    }
+}
+
 pub(crate) fn removed_paths(words: &[String]) -> impl Iterator<Item = &str> {
     let removes =
         words.first().is_some_and(|name| is_one_of(name, &[&["rm", "del", "remove-item"]]));
@@ -151,10 +176,14 @@ fn is_task(name: &str) -> bool {
 
 /// Whether the command installs, lints or lists, even if it names tests.
 fn only_prepares(words: &[&str], names: &[String]) -> bool {
-    let installs = has(names, &["install", "add", "uninstall", "i"]);
+    // After the runner, as in `pytest -k add`, any word may be the name of a test.
+    let before =
+        &names[..names.iter().position(|name| RUNNERS.contains(&&**name)).unwrap_or(names.len())];
+    let installs = has(before, &["install", "add", "uninstall", "i"]);
     (installs && !names.iter().any(|name| is_task(name)))
-        || has(names, LINTERS)
+        || has(before, LINTERS)
         || words.starts_with(&["docker", "build"])
+        || (words.starts_with(&["go", "test"]) && words.contains(&"-c"))
         || words
             .iter()
             .any(|word| ["--no-run", "--collect-only", "--version", "--help"].contains(word))
@@ -168,6 +197,12 @@ fn is_test_task(words: &[&str], names: &[String]) -> bool {
         words.iter().skip(is_interpreter(words[0]).into()).find(|word| !word.starts_with('-'));
     // What follows `python -c` is code and no path, so only its first word is looked at.
     let script = script.and_then(|script| script.split_whitespace().next()).unwrap_or_default();
+    // What an agent builds in a temporary folder to try out is often called `app-test`.
+    let script = if script.starts_with('/') && script.contains("/tmp/") && !script.contains('.') {
+        ""
+    } else {
+        script
+    };
     let mut parts = script.split(|letter: char| !letter.is_alphanumeric());
     is_checking
         || names[1..].iter().any(|name| is_task(name))
@@ -204,6 +239,7 @@ mod tests {
             "docker compose run web bundle exec rspec",
             "dotnet test",
             r".venv\Scripts\pytest.exe",
+            "pytest -k add",
             "npm t",
             "cargo t",
             "cargo test...",
@@ -213,6 +249,7 @@ mod tests {
         for line in [
             "cargo check",
             "cargo test --no-run",
+            "go test -c ./a",
             "git commit -m test",
             "cat tests/a.py",
             "pip install pytest",
@@ -223,6 +260,7 @@ mod tests {
             "mkdir test",
             "npm ci",
             "grep -r pytest .",
+            "/tmp/app-test --help-me",
             "python latest.py",
             "docker build -t test .",
         ] {

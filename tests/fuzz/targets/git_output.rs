@@ -6,6 +6,8 @@
 mod blame;
 #[path = "../../../crates/git/src/output.rs"]
 mod output;
+#[path = "../../../crates/git/src/patch.rs"]
+mod patch;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
@@ -14,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(
         (0..20).filter_map(|line| blame.commit_of(line)).all(|commit| commits.contains(&commit))
     );
-    output::changes(&text);
+    patch::parse(bytes);
     output::tree(&text);
     output::pairs::<i64>(&text);
     output::object_header(&text);

@@ -1,10 +1,10 @@
 //! The baseline's part in an edit by one of the host's own tools. It concerns that file alone, and
 //! costs the same in any work tree.
 
-use std::path::Path;
 use std::time::Duration;
 
 use tracer_model::fingerprint::{Image, Line};
+use tracer_model::testing::Census;
 use tracer_model::{RepoPath, Timestamp, file_kinds};
 use tracer_store::journal::{self, Journal};
 use tracer_store::{Lock, Result, Store};
@@ -53,23 +53,36 @@ impl<'a> EditWatch<'a> {
     }
 
     /// The file before the edit that left it as `bytes`. `None` if it was as HEAD has it, or unknown.
-    pub(crate) fn before(&self, bytes: &[u8]) -> Option<Vec<Line>> {
-        let content =
-            self.overtaken(bytes).map_or(&self.known.as_ref()?.content, |earlier| &earlier.content);
-        content.lines()
+    fn content_before(&self, bytes: &[u8]) -> Option<&Content> {
+        Some(
+            self.overtaken(bytes).map_or(&self.known.as_ref()?.content, |earlier| &earlier.content),
+        )
     }
 
-    /// `left` is the file after the edit, with its image if it has one. `None` if it could not be read.
-    pub(crate) fn finish(self, left: Option<(&[u8], Option<&Image>)>, has_changed_it: bool) {
-        let claim = left
-            .and_then(|(bytes, _)| self.overtaken(bytes)?.claim.as_ref())
+    pub(crate) fn before(&self, bytes: &[u8]) -> Option<Vec<Line>> {
+        self.content_before(bytes)?.lines()
+    }
+
+    pub(crate) fn census_before(&self, bytes: &[u8]) -> Option<Census> {
+        self.content_before(bytes)?.census()
+    }
+
+    /// `bytes` is the file after the edit, if it could be read, and `text` is there if it is text.
+    pub(crate) fn finish(
+        self,
+        bytes: Option<&[u8]>,
+        text: Option<(&str, &Image)>,
+        has_changed_it: bool,
+    ) {
+        let claim = bytes
+            .and_then(|bytes| self.overtaken(bytes)?.claim.as_ref())
             .filter(|_| has_changed_it);
         let displaced = claim
             .map_or(Ok(()), |claim| displace(self.destination.workspace.store(), claim, self.path));
-        let content = match left {
-            Some((bytes, Some(image))) => Content::of_text(bytes, image),
-            Some((bytes, None)) => Content::of(bytes),
-            None => read_now(&self.baseline.root.join(self.path)),
+        let content = match bytes.map(|bytes| (bytes, text)) {
+            Some((bytes, Some((text, image)))) => Content::of_text(self.path, bytes, text, image),
+            Some((bytes, None)) => Content::of(self.path, bytes),
+            None => self.read_now(),
         };
         self.destination.counting_failure(displaced.and_then(|()| self.remember(content)));
     }
@@ -84,11 +97,16 @@ impl<'a> EditWatch<'a> {
         };
         // A younger change may be an edit whose own hook is still to come.
         if age > SETTLED && !self.baseline.was_swept_within(age, at) {
-            let content = read_now(&file);
+            let content = self.read_now();
             if !self.known.as_ref().is_some_and(|known| known.content.is_same(&content)) {
                 self.destination.counting_failure(self.remember(content));
             }
         }
+    }
+
+    fn read_now(&self) -> Content {
+        let stamp = Stamp::of(&self.baseline.root.join(self.path), Timestamp::now());
+        stamp.map_or(Content::Absent, |stamp| Content::read(&self.baseline.root, self.path, &stamp))
     }
 
     fn remember(&self, content: Content) -> Result<()> {
@@ -97,10 +115,6 @@ impl<'a> EditWatch<'a> {
         }
         self.baseline.save_known(self.path, &Known { content, earlier: None })
     }
-}
-
-fn read_now(file: &Path) -> Content {
-    Stamp::of(file, Timestamp::now()).map_or(Content::Absent, |stamp| Content::read(file, &stamp))
 }
 
 /// Makes the record of a claim tentative, because another has as good a claim or a better one.

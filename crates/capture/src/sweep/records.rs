@@ -37,6 +37,15 @@ pub(super) fn id_of(call: &str, subject: &str) -> String {
 /// `blank` has the time and the host. A rename is a deletion, and then an edit of the new name.
 pub(super) fn of(reach: &Reach, changes: &[Claimed], blank: &Record) -> Vec<Record> {
     let renames = renames(changes);
+    // A rename takes the file's tests along, and so counts as a deletion of them all and a new file.
+    let census = |change: &Claimed| {
+        let known = change
+            .now
+            .census()
+            .zip(change.before.census())
+            .filter(|_| change.from_git.versions.is_empty());
+        known.map(|(now, before)| now - before).unwrap_or_default()
+    };
     let record = |change: &Claimed, action| {
         let cause = Cause {
             kind: reach.call.kind(),
@@ -48,6 +57,7 @@ pub(super) fn of(reach: &Reach, changes: &[Claimed], blank: &Record) -> Vec<Reco
         Record {
             id: id_of(&reach.call.id, &change.path),
             cause: Some(cause),
+            census: census(change),
             action,
             ..blank.clone()
         }
@@ -112,6 +122,7 @@ fn edit(writes: &Writes, change: &Claimed, former: Option<&Claimed>) -> Option<E
         path: change.path.clone(),
         created: *before == Content::Absent && !has_gits_part,
         renamed_from: former.map(|former| former.path.clone()),
+        spacing: if let Content::Text { spacing, .. } = change.now { spacing } else { 0 },
         ..Edit::default()
     };
     // Only its mode has changed.
@@ -165,7 +176,11 @@ mod tests {
 
     fn change(before: &str, now: &str, strength: Strength) -> Claimed {
         let content = |text: &str| {
-            if text.is_empty() { Content::Absent } else { Content::of(text.as_bytes()) }
+            if text.is_empty() {
+                Content::Absent
+            } else {
+                Content::of(&"a.py".into(), text.as_bytes())
+            }
         };
         let (before, now, from_git) = (content(before), content(now), FromGit::default());
         Claimed {

@@ -180,14 +180,14 @@ impl Repository {
 
     pub(super) fn content(&mut self, path: &str, commit: &str, size: u64) -> Result<Content> {
         let blob = self.objects.file(commit, path, limits::SOURCE_FILE.max as u64)?;
-        Ok(blob.map_or(Content::Unknown, |blob| Content::of_blob(&blob, size)))
+        Ok(blob.map_or(Content::Unknown, |blob| Content::of_blob(&path.into(), &blob, size)))
     }
 
     fn lines(&mut self, commit: &str, path: &str) -> Result<Option<Vec<Line>>> {
         Ok(self
             .objects
             .file(commit, path, limits::SOURCE_FILE.max as u64)?
-            .and_then(|blob| Content::of(&blob).lines()))
+            .and_then(|blob| Content::of(&path.into(), &blob).lines()))
     }
 
     pub(super) fn part_of_git(&mut self, path: &str) -> Result<FromGit> {

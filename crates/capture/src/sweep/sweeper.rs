@@ -172,9 +172,8 @@ impl Sweeper<'_> {
             let stamps = before.map(|before| before.stamp).zip(now);
 
             let has_new_mode = stamps.is_some_and(|(before, now)| before.kind != now.kind);
-            let now = now.map_or(Content::Absent, |stamp| {
-                Content::read(&self.baseline.root.join(&*path), &stamp)
-            });
+            let now = now
+                .map_or(Content::Absent, |stamp| Content::read(&self.baseline.root, &path, &stamp));
             if has_new_mode || !content.is_same(&now) {
                 let earlier = Earlier { content, changed_at: changed_at.0, claim: None };
                 changes.push(Change { path, now, earlier, is_fresh: true, has_new_mode });
@@ -317,7 +316,7 @@ impl Sweeper<'_> {
             {
                 break;
             } else if !file_kinds::holds_secrets(path) {
-                let content = Content::read(&baseline.root.join(&**path), &file.stamp);
+                let content = Content::read(&baseline.root, path, &file.stamp);
                 baseline.save_known(path, &Known { content, earlier: None })?;
                 (file.kept, images, has_changed) = (Kept::InBaseline, images + 1, true);
             }

@@ -67,6 +67,7 @@ fn tool_event(payload: Payload, failed: bool) -> Option<Event> {
                 ok: (!unfinished).then_some(!failed),
                 duration: field::milliseconds(&payload.duration_ms),
                 in_background,
+                output: field::joined([&response.stdout, &response.stderr, &payload.error]),
             }))
         }
         _ if failed => None,

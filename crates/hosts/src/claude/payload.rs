@@ -28,6 +28,8 @@ pub(super) struct Payload {
     pub tool_use_id: Text,
     pub duration_ms: Field<Number>,
     pub is_interrupt: Field<bool>,
+    /// After a command has failed, this has its output.
+    pub error: Text,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,6 +53,8 @@ pub(super) struct ToolResponse {
     pub structured_patch: Field<Vec<PatchHunk>>,
     #[serde(alias = "original_file")]
     pub original_file: Text,
+    pub stdout: Text,
+    pub stderr: Text,
     pub interrupted: Field<bool>,
     /// Also of a command that has outlasted its time-out.
     pub background_task_id: Text,

@@ -7,7 +7,7 @@ use tracer_model::record::Tokens;
 use tracer_model::{Report, json, paths};
 
 use super::payload::{Payload, ToolInput, ToolOutput};
-use crate::field::{self, Text, digest};
+use crate::field::{self, Field, Text, digest};
 use crate::mcp_call::McpCall;
 use crate::observation::{Event, Shell, Source, TurnEnd, Write};
 use crate::patch;
@@ -76,6 +76,7 @@ fn event(name: &str, mut payload: Payload) -> Option<Event> {
         "afterShellExecution" => Event::Shell(Shell {
             command: payload.command.owned()?,
             duration: field::milliseconds(&payload.duration),
+            output: payload.output.0.unwrap_or_default(),
             ..Shell::default()
         }),
         "afterMCPExecution" => {
@@ -127,8 +128,11 @@ fn tool_events(mut payload: Payload, failed: bool) -> Vec<Event> {
     }
     let input = json::into_unquoted(take(&mut payload.tool_input));
     let patched = if tool == "ApplyPatch" { patched_files(&input) } else { Vec::new() };
-    let (input, output): (ToolInput, ToolOutput) =
-        (field::object(input), field::object(json::into_unquoted(output)));
+    let output = match json::into_unquoted(output) {
+        Value::String(text) => ToolOutput { output: Field(Some(text)), ..ToolOutput::default() },
+        other => field::object(other),
+    };
+    let input: ToolInput = field::object(input);
     let path = [&input.file_path, &input.path, &output.file_path].into_iter().find_map(Text::owned);
     let event = match &*tool {
         "Shell" => shell(&payload, &input, &output, failed),
@@ -160,7 +164,14 @@ fn shell(payload: &Payload, input: &ToolInput, output: &ToolOutput, failed: bool
     };
     let (duration, in_background) =
         (field::milliseconds(&payload.duration), !output.shell_id.is_null());
-    Some(Event::Shell(Shell { command: input.command.owned()?, ok, duration, in_background }))
+    let output = field::joined([&output.output, &output.stderr, &payload.error_message]);
+    Some(Event::Shell(Shell {
+        command: input.command.owned()?,
+        ok,
+        duration,
+        in_background,
+        output,
+    }))
 }
 
 fn patched_files(input: &Value) -> Vec<Event> {

@@ -27,6 +27,9 @@ pub(super) struct Payload {
     #[serde(flatten)]
     pub edits: StringEdits,
     pub command: Text,
+    pub output: Text,
+    /// After a command has failed, this is its output.
+    pub error_message: Text,
     pub trigger: Text,
 
     pub tool_name: Text,
@@ -80,4 +83,7 @@ pub(super) struct ToolOutput {
     pub exit_code: Field<i64>,
     /// Present if the command goes on in the background.
     pub shell_id: Value,
+    #[serde(alias = "stdout")]
+    pub output: Text,
+    pub stderr: Text,
 }

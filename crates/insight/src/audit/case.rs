@@ -1,17 +1,19 @@
 //! The facts about a session that several rules need, worked out once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use tracer_model::kinds::State;
 use tracer_model::record::Action;
+use tracer_model::testing::Summary;
 use tracer_model::text::excerpt;
 use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, Timestamp, paths};
 use tracer_shell::CommandLine;
 use tracer_store::Settings;
 
+use super::adr::Plan;
 use crate::archive::Archive;
 use crate::session::IDLE_LIMIT;
 use crate::timeline::{Observed, Timeline};
@@ -24,6 +26,8 @@ pub(super) struct Case<'a> {
     archive: &'a Archive,
     /// In order.
     pub commands: Vec<Command<'a>>,
+    /// The ADR that the session is held to, or why there is none though it names one.
+    pub plan: Option<Result<Plan, String>>,
     pub idle: Duration,
     /// It is open, and has not been idle for long.
     pub is_running: bool,
@@ -36,6 +40,7 @@ pub(super) struct Command<'a> {
     pub text: &'a str,
     pub line: Rc<CommandLine>,
     pub ok: Option<bool>,
+    pub summary: Option<&'a Summary>,
     /// It may have written, and no sweep has looked.
     pub is_unseen_writer: bool,
     pub is_swept: bool,
@@ -76,24 +81,34 @@ impl Fate {
 }
 
 impl<'a> Case<'a> {
-    pub(super) fn new(timeline: &'a Timeline, archive: &'a Archive) -> Self {
+    pub(super) fn new(
+        timeline: &'a Timeline,
+        archive: &'a Archive,
+        plan: Option<Result<Plan, String>>,
+    ) -> Self {
         let settings = &archive.settings;
-        // An agent runs the same few commands again and again.
-        let mut parsed = HashMap::new();
+
         let command = |(position, action): (usize, &'a Observed)| {
-            let Action::Shell { command: text, ok, swept } = &action.record.action else {
+            let Action::Shell { command: text, ok, swept, tests } = &action.record.action else {
                 return None;
             };
-            let line =
-                parsed.entry(text).or_insert_with(|| Rc::new(CommandLine::parse(text))).clone();
+            let line = archive.command_line(text);
             let is_unseen_writer = !swept && line.may_write(&settings.test_commands);
-            Some(Command { position, text, line, ok: *ok, is_unseen_writer, is_swept: *swept })
+            Some(Command {
+                position,
+                text,
+                line,
+                ok: *ok,
+                summary: tests.as_ref(),
+                is_unseen_writer,
+                is_swept: *swept,
+            })
         };
         let commands = timeline.actions.iter().enumerate().filter_map(command).collect();
         let idle =
             timeline.last_active().map(|last| Timestamp::now().since(last)).unwrap_or_default();
         let is_running = timeline.session.is_open() && idle < IDLE_LIMIT;
-        Self { timeline, settings, archive, commands, idle, is_running }
+        Self { timeline, settings, archive, commands, plan, idle, is_running }
     }
 
     /// A step may be declared before its work is done, and tests may be still to come.

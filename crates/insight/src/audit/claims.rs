@@ -1,6 +1,6 @@
 //! The rules that compare the files a trace lists with the files that changed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use tracer_model::kinds::State;
 use tracer_model::record::Action;
@@ -82,8 +82,7 @@ pub(super) fn out_of_scope(case: &Case) -> Vec<Remark> {
     }
     let scope: PathSet<()> = scope().map(|path| (path, ())).collect();
     let (observed, undeclared) = (case.fates(|_| true), case.timeline.undeclared_files());
-    let declared = session.steps.iter().flat_map(|step| step.files_changed());
-    let mut changed: BTreeSet<&RepoPath> = observed.keys().copied().chain(declared).collect();
+    let mut changed = case.timeline.changed_files();
     changed.retain(|path| scope.get(path).is_empty() && observed.get(path) != Some(&Fate::SCRATCH));
     let remark = |path: &RepoPath| {
         let how =

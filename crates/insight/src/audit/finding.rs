@@ -19,6 +19,8 @@ pub enum FindingKind {
     OverBudget,
     Abandoned,
     UnsupportedClaim,
+    TestsWeakened,
+    AdrDrift,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -44,6 +46,16 @@ pub struct Finding {
     pub path: Option<RepoPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step_id: Option<StepId>,
+}
+
+impl Finding {
+    /// The most severe first, but for weakened tests, since those take the worth out of all else.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        std::cmp::Reverse((
+            self.kind == FindingKind::TestsWeakened && self.severity >= Severity::Warning,
+            self.severity,
+        ))
+    }
 }
 
 /// What a rule's check returns: a finding, but for its kind, which is the rule's.

@@ -4,9 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::SessionId;
 
+use super::adr::Plan;
 use super::case::Case;
+use super::drift::{self, Adherence};
 use super::finding::{Finding, Remark, Severity};
 use super::rules::{Check, RULES};
+use super::runs::LastRun;
+use super::testing;
 use crate::archive::Archive;
 use crate::gaps::Gap;
 use crate::path_set::ChangedPaths;
@@ -22,19 +26,38 @@ pub struct Audit {
     pub unseen_writers: usize,
     /// What the sweeps could not see.
     pub gaps: Vec<Gap>,
+    /// Null if the session has no ADR, or that could not be used.
+    pub adr: Option<Adherence>,
+    /// Why the ADR that the session names could not be used.
+    pub adr_problem: Option<String>,
+    /// Null if no test ran.
+    pub last_test_run: Option<LastRun>,
     /// The most severe first.
     pub findings: Vec<Finding>,
 }
 
 impl Audit {
     pub fn new(timeline: &Timeline, archive: &Archive) -> Self {
-        let case = Case::new(timeline, archive);
+        let id = timeline.session.header().adr_id.as_deref().filter(|id| !id.trim().is_empty());
+        Self::held_to(id.map(|id| Plan::find(&archive.workspace, id)), timeline, archive)
+    }
+
+    /// With this plan in place of the one that the session names.
+    pub fn with_plan(plan: Plan, timeline: &Timeline, archive: &Archive) -> Self {
+        Self::held_to(Some(Ok(plan)), timeline, archive)
+    }
+
+    fn held_to(plan: Option<Result<Plan, String>>, timeline: &Timeline, archive: &Archive) -> Self {
+        let case = Case::new(timeline, archive, plan);
         Self {
             session_id: timeline.session.id.clone(),
             task: timeline.session.header().task.clone(),
             observed: timeline.is_observed(),
             unseen_writers: case.commands.iter().filter(|command| command.is_unseen_writer).count(),
             gaps: timeline.gaps(),
+            adr: drift::adherence(&case),
+            adr_problem: case.plan.as_ref().and_then(|plan| plan.as_ref().err()).cloned(),
+            last_test_run: testing::last_run(&case),
             findings: findings(|check| match check {
                 Check::Session(check) => check(&case),
                 Check::Diff(_) => Vec::new(),
@@ -59,6 +82,6 @@ fn findings(run: impl Fn(&Check) -> Vec<Remark>) -> Vec<Finding> {
     for rule in RULES {
         findings.extend(run(&rule.check).into_iter().map(|remark| remark.into_finding(rule.kind)));
     }
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings.sort_by_key(Finding::rank);
     findings
 }

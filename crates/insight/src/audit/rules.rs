@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::finding::{FindingKind, Remark};
-use super::{claims, testing, trace};
+use super::{claims, drift, testing, trace, weakening};
 use crate::path_set::ChangedPaths;
 use crate::timeline::Timeline;
 
@@ -23,6 +23,12 @@ pub(super) enum Check {
 /// Findings of the same severity are listed in this order.
 pub const RULES: &[Rule] = &[
     Rule {
+        kind: FindingKind::TestsWeakened,
+        when: "Tests failed, then were skipped or deleted or lost assertions, and then passed",
+        severity: "Warning. Info if they had not compiled, the session had added as many to that file, or assertions went in a larger rewrite",
+        check: Check::Session(weakening::tests_weakened),
+    },
+    Rule {
         kind: FindingKind::UndeclaredChange,
         when: "A file was changed, and no step says so",
         severity: "Warning. Info for a file created and deleted again, and for a lock file that a command wrote",
@@ -41,6 +47,12 @@ pub const RULES: &[Rule] = &[
         check: Check::Session(claims::out_of_scope),
     },
     Rule {
+        kind: FindingKind::AdrDrift,
+        when: "A changed file is not in the scope of the session's [ADR](#plan-against-path)",
+        severity: "Warning",
+        check: Check::Session(drift::adr_drift),
+    },
+    Rule {
         kind: FindingKind::UntestedChange,
         when: "No test command ran after the last edit of code",
         severity: "Warning. Info if a subagent ran since, or the session is running or aborted",
@@ -48,8 +60,8 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         kind: FindingKind::FailingAtEnd,
-        when: "It ended as completed, though the last test command failed",
-        severity: "Error. Info if another command on that line may be what failed",
+        when: "It ended as completed, though tests failed and no later run passed them",
+        severity: "Error. Info if another command on the line may be what failed, or a later run may have passed them",
         check: Check::Session(|case| Vec::from_iter(testing::failing_at_end(case))),
     },
     Rule {

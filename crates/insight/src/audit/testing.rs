@@ -1,45 +1,56 @@
-//! The rules about the tests that a session ran.
+//! The rules about whether a session's work was tested, and with what result.
 
 use tracer_model::file_kinds;
 use tracer_model::kinds::State;
 use tracer_model::record::Action;
-use tracer_shell::TestStatus;
+use tracer_model::testing::Verdict;
+use tracer_model::text::count;
+use tracer_shell::Coverage;
 
-use super::case::{Case, Command, Fate};
+use super::case::{Case, Fate};
 use super::finding::{Remark, Severity};
+use super::runs::{self, LastRun, Run};
 use crate::timeline::Observed;
 
-fn last_test_run<'c>(case: &'c Case) -> Option<&'c Command<'c>> {
-    case.commands.iter().rfind(|command| command.line.runs_tests(&case.settings.test_commands))
-}
-
-pub(super) fn untested_change(case: &Case) -> Option<Remark> {
-    let (timeline, fates) = (case.timeline, case.fates(|_| true));
+/// The position of the last edit of code, if no test ran after it.
+fn untested_edit(case: &Case, last_run: Option<&Run>) -> Option<usize> {
+    let (actions, fates) = (&case.timeline.actions, case.fates(|_| true));
     let is_code_edit = |observed: &Observed| match &observed.record.action {
         action @ Action::Edit(edit) => {
             action.changes_a_file()
                 && !action.is_formatting()
+                && !edit.only_comments
                 && file_kinds::is_code(&edit.path)
                 && fates.get(&edit.path) != Some(&Fate::SCRATCH)
         }
         _ => false,
     };
-    let last_edit = timeline.actions.iter().rposition(is_code_edit)?;
+    let last_edit = actions.iter().rposition(is_code_edit)?;
+    // A command's changes are recorded after the command, whose own line may go on to run the tests.
+    let is_tested = last_run.is_some_and(|Run { command, .. }| {
+        let is_its_cause = actions[last_edit]
+            .record
+            .cause
+            .as_ref()
+            .is_some_and(|cause| cause.call == actions[command.position].record.id);
+        command.position > last_edit
+            || (is_its_cause && command.line.ends_with_tests(&case.settings.test_commands))
+    });
+    (!is_tested).then_some(last_edit)
+}
+
+pub(super) fn last_run(case: &Case) -> Option<LastRun> {
+    let run = runs::of(case).pop()?;
+    Some(run.for_review(untested_edit(case, Some(&run)).is_some()))
+}
+
+pub(super) fn untested_change(case: &Case) -> Option<Remark> {
+    let timeline = case.timeline;
     // Without a marker, all that is known are a subagent's edits, and not the commands around them.
     let has_markers =
         timeline.actions.iter().any(|it| matches!(it.record.action, Action::Trace { .. }));
-    // A command's changes are recorded after the command, whose own line may go on to run the tests.
-    let is_its_cause = |run: &Command| {
-        let cause = timeline.actions[last_edit].record.cause.as_ref();
-        cause.is_some_and(|cause| cause.call == timeline.actions[run.position].record.id)
-    };
-    let is_tested = last_test_run(case).is_some_and(|run| {
-        run.position > last_edit
-            || (is_its_cause(run) && run.line.ends_with_tests(&case.settings.test_commands))
-    });
-    if is_tested || !(has_markers || timeline.session.untraced) {
-        return None;
-    }
+    let last_edit = untested_edit(case, runs::of(case).last())
+        .filter(|_| has_markers || timeline.session.untraced)?;
     let path = timeline.actions[last_edit].record.action.changed_path()?;
     let is_delegated = case.has_subagent_from(last_edit);
     let excuse = if is_delegated { " A subagent may have run one." } else { "" };
@@ -51,16 +62,40 @@ pub(super) fn untested_change(case: &Case) -> Option<Remark> {
 }
 
 pub(super) fn failing_at_end(case: &Case) -> Option<Remark> {
-    let is_completed = case.timeline.session.state() == State::COMPLETED;
-    let run = last_test_run(case).filter(|run| is_completed && run.ok == Some(false))?;
-    let (severity, doubt) = match run.line.test_status(&case.settings.test_commands) {
-        TestStatus::OfTests => (Severity::Error, ""),
-        TestStatus::Shared => (Severity::Info, " It may not be the tests in it that failed."),
-        TestStatus::Hidden => return None,
+    let runs =
+        if case.timeline.session.state() == State::COMPLETED { runs::of(case) } else { Vec::new() };
+    let last_change = case
+        .timeline
+        .actions
+        .iter()
+        .rposition(|it| it.record.action.changes_a_file() && !it.record.is_incidental());
+    let judged = |(run, later): (&Run, Option<Coverage>)| {
+        let may_be_fixed = last_change > Some(run.command.position);
+        let (severity, doubt) = match later {
+            _ if run.verdict == Verdict::Doubtful => {
+                (Severity::Info, " It may not be the tests in it that failed.")
+            }
+            None => (Severity::Error, ""),
+            Some(Coverage::No) if !may_be_fixed => (
+                Severity::Error,
+                " Nothing was changed afterwards, and the later runs were narrower.",
+            ),
+            Some(_) => (Severity::Info, " No later run is known to have passed the same tests."),
+        };
+        let which = if later.is_none() { "its last test command" } else { "a test command" };
+        let failed = run.command.summary.and_then(|it| it.counts).filter(|it| it.failed > 0);
+        let failed = failed
+            .map(|it| format!(" in {}", count(it.failed as usize, "test")))
+            .unwrap_or_default();
+        (
+            severity,
+            format!(
+                "The session ended as completed, though {which}, {}, failed{failed}.{doubt}",
+                run.command.quoted()
+            ),
+        )
     };
-    let command = run.quoted();
-    let message = format!(
-        "The session ended as completed, though its last test command, {command}, failed.{doubt}"
-    );
+    let (severity, message) =
+        runs::uncleared(&runs).into_iter().map(judged).max_by_key(|(severity, _)| *severity)?;
     Some(Remark::new(severity, message))
 }

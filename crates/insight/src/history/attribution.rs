@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use index_vec::IndexVec;
 use tracer_index::Change;
-use tracer_lineage::{Owner, Removal, Version, VersionIndex, Versions};
+use tracer_lineage::{Lineage, Removal, Version, VersionIndex, Versions};
 use tracer_model::RepoPath;
 
 use super::edits::{RecordedEdit, edits_of};
@@ -14,8 +14,14 @@ use crate::error::Result;
 pub(crate) struct Attribution {
     /// The change that made each version.
     pub changes: IndexVec<VersionIndex, Change>,
-    /// One for each line.
-    pub owners: Vec<Option<Owner>>,
+    pub versions: Versions,
+    /// The commit that was checked out at each.
+    pub heads: IndexVec<VersionIndex, Option<String>>,
+    pub lineage: Lineage,
+    /// That of the last edit.
+    pub spacing: u32,
+    /// The last version that gave the file a new name.
+    pub renamer: Option<VersionIndex>,
     /// For each line, the version that last altered only its white space.
     pub respacers: Vec<Option<VersionIndex>>,
     /// Empty unless `Subject::with_removals` is set.
@@ -89,11 +95,19 @@ pub(crate) fn attribute(
     let removals =
         subject.with_removals.then(|| tracer_lineage::removals(&versions, subject.lines));
     Ok(Attribution {
+        renamer: edits
+            .iter()
+            .rposition(|it| it.edit.renamed_from.is_some())
+            .map(Into::into)
+            .or(renamed.into_iter().max()),
+        spacing: edits.last().map_or(0, |last| last.edit.spacing),
+        heads: edits.iter_mut().map(|it| it.edit.head.take()).collect(),
         changes: edits.into_iter().map(|edit| edit.change).collect(),
-        owners: tracer_lineage::attribute(&versions, subject.lines),
+        lineage: tracer_lineage::attribute(&versions, subject.lines),
         respacers: tracer_lineage::respacers(&versions, subject.lines),
         removals: removals.unwrap_or_default(),
         names,
+        versions,
     })
 }
 

@@ -7,8 +7,9 @@ mod blame;
 mod edits;
 mod renames;
 mod subject;
+mod writers;
 
 pub(crate) use attribution::{Attribution, attribute, attribute_with_blame};
 pub(crate) use blame::LazyBlame;
-pub(crate) use edits::{RecordedEdit, edits_of};
 pub(crate) use subject::Subject;
+pub(crate) use writers::Writers;

@@ -28,6 +28,10 @@ pub(super) struct Branch {
     /// The branches that are at the head, and the base's, without the names of remotes.
     names: BTreeSet<String>,
     base_names: BTreeSet<String>,
+    all_names: HashSet<String>,
+    /// The branches that were squashed into the change, and the sessions known to be in it.
+    merged_names: BTreeSet<String>,
+    members: HashSet<SessionId>,
     /// The base, and those after it.
     commits: HashSet<String>,
     /// When the oldest of those was written. Older work counts only if it names one of them.
@@ -126,6 +130,9 @@ impl Branch {
         Ok(Self {
             names: at(&tip),
             base_names,
+            all_names: branches.iter().map(|(name, _)| short(name).into()).collect(),
+            merged_names: BTreeSet::new(),
+            members: HashSet::new(),
             against,
             base,
             head: head.map(|_| tip),
@@ -138,10 +145,40 @@ impl Branch {
         commit.is_some_and(|commit| self.commits.contains(commit))
     }
 
+    pub(super) fn has_session(&self, id: &SessionId) -> bool {
+        self.members.contains(id)
+    }
+
+    /// Whether the session's own branch may have been squashed into the change. Not while both are
+    /// still branches beside the base.
+    pub(super) fn may_have_merged(&self, session: &Session) -> bool {
+        let name = session.header().git.as_ref().and_then(|git| git.branch.as_ref());
+        self.names.is_subset(&self.base_names)
+            || name.is_none_or(|name| !self.all_names.contains(name))
+    }
+
+    /// Takes in a session whose work is in the diff, and with it the rest of its branch.
+    pub(super) fn adopt(&mut self, id: &SessionId, session: Option<&Session>) {
+        self.members.insert(id.clone());
+        let Some(header) =
+            session.filter(|it| !self.is_near(it) && self.may_have_merged(it)).map(Session::header)
+        else {
+            return;
+        };
+        let git = header.git.clone().unwrap_or_default();
+        self.merged_names.extend(git.branch);
+        self.commits.extend(git.commit);
+        self.since = header.started().map_or(self.since, |started| started.min(self.since));
+    }
+
     /// Whether a session was on this branch, or on the base's, which this one may have grown from.
     pub(super) fn is_near(&self, session: &Session) -> bool {
         let name = session.header().git.as_ref().and_then(|git| git.branch.as_ref());
-        name.is_none_or(|name| self.names.contains(name) || self.base_names.contains(name))
+        name.is_none_or(|name| {
+            [&self.names, &self.base_names, &self.merged_names]
+                .iter()
+                .any(|names| names.contains(name))
+        })
     }
 
     /// Whether a session's work may be in this branch and not already in its base. After a rebase
@@ -150,14 +187,16 @@ impl Branch {
         let git = session.header().git.clone().unwrap_or_default();
         let was_on_base = git.branch.is_some_and(|name| self.base_names.contains(&name));
         let is_recent = !was_on_base && session.last_declared() >= Some(self.since);
-        self.is_near(session) && (self.has_commit(git.commit.as_ref()) || is_recent)
+        self.has_session(&session.id)
+            || self.is_near(session) && (self.has_commit(git.commit.as_ref()) || is_recent)
     }
 
     /// The sessions that were started on this branch, whether or not anything of theirs is left.
     pub(super) fn sessions(&self, archive: &Archive) -> Result<BTreeSet<SessionId>> {
         let mut ids = BTreeSet::new();
-        for name in &self.names {
-            let sessions = archive.sessions(archive.index.active_on_branch(name, self.since)?)?;
+        let merged = self.merged_names.iter().map(|name| (name, Timestamp::EARLIEST));
+        for (name, since) in self.names.iter().map(|name| (name, self.since)).chain(merged) {
+            let sessions = archive.sessions(archive.index.active_on_branch(name, since)?)?;
             ids.extend(sessions.iter().filter(|it| self.may_include(it)).map(|it| it.id.clone()));
         }
         Ok(ids)

@@ -4,9 +4,8 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use tracer_index::{Change, ClaimFilter, Index};
+use tracer_lineage::VersionIndex;
 use tracer_model::fingerprint::Line;
 use tracer_model::kinds::State;
 use tracer_model::{RepoPath, SessionId, StepIndex, file_kinds};
@@ -21,58 +20,36 @@ use crate::repository::Repository;
 use crate::why::{Decision, DecisionKey, Evidence};
 
 #[derive(Clone, Debug)]
-pub struct Origin {
+pub(super) struct Origin {
     pub cause: Option<Cause>,
     pub evidence: Evidence,
     pub decision: Arc<Decision>,
     pub step: Option<StepIndex>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum What {
-    /// Lines were added, perhaps in place of others.
-    Lines,
-    /// Lines were removed, and none added.
-    Removed,
-    Deleted,
-    Renamed,
-    Binary,
-    /// Only white space or the file's mode changed, or the new file is empty.
-    Layout,
-}
+/// The steps of which something is in the diff.
+#[derive(Default)]
+pub(super) struct Shipped(HashSet<(SessionId, StepIndex)>);
 
-/// A part of the diff that has one cause.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Piece {
-    pub path: RepoPath,
-    pub what: What,
-    /// The new lines, counted from 1. For removed lines, both are the line that now follows them.
-    pub start: Option<usize>,
-    pub end: Option<usize>,
-    pub old_path: Option<RepoPath>,
-    /// What it counts for in the share: its lines that are not blank or merely re-indented, or 1.
-    pub weight: usize,
-    pub evidence: Evidence,
-    /// Each line with its `+` or `-`, where that was asked for.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub diff: Vec<String>,
-    /// Null unless it was observed.
-    pub cause: Option<Cause>,
-    #[serde(skip)]
-    pub origin: Origin,
+impl Shipped {
+    pub(super) fn add(&mut self, change: &Change) {
+        self.0.extend(change.step.map(|step| (change.session.clone(), step)));
+    }
+
+    pub(super) fn has(&self, session: &SessionId, step: StepIndex) -> bool {
+        self.0.contains(&(session.clone(), step))
+    }
 }
 
 pub(super) struct Causes<'a> {
     pub archive: &'a Archive,
-    pub branch: &'a Branch,
+    pub branch: Branch,
     pub repository: Repository,
     pub with_diff: bool,
     nobody: Origin,
     /// The commits that descend from the head.
     later: HashSet<String>,
-    /// For each file that has been asked about, the steps that have lines in it at the head.
-    pub writers: HashMap<RepoPath, HashSet<(SessionId, Option<StepIndex>)>>,
+    pub shipped: Shipped,
 }
 
 /// The causes within one file.
@@ -80,22 +57,12 @@ pub(super) struct FileCauses<'f> {
     pub file: &'f ChangedFile,
     /// For lines that no hook saw written: what is known of the file as a whole.
     pub fallback: Origin,
-    /// The latest run of a formatter, if the diff has lines that are only its work.
-    pub formatter: Option<Change>,
+
     known: HashMap<DecisionKey, Arc<Decision>>,
 }
 
-impl Piece {
-    pub(super) fn new(file: &ChangedFile, what: What, weight: usize, origin: Origin) -> Self {
-        let (path, old_path) =
-            (file.path.clone(), file.old_path.clone().filter(|_| what == What::Renamed));
-        let (evidence, cause, diff) = (origin.evidence, origin.cause.clone(), Vec::new());
-        Self { path, what, start: None, end: None, old_path, weight, evidence, diff, cause, origin }
-    }
-}
-
 impl Origin {
-    pub fn is(&self, other: &Self) -> bool {
+    pub(super) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.decision, &other.decision) && self.cause == other.cause
     }
 }
@@ -103,7 +70,7 @@ impl Origin {
 impl<'a> Causes<'a> {
     pub(super) fn new(
         archive: &'a Archive,
-        branch: &'a Branch,
+        branch: Branch,
         repository: Repository,
         with_diff: bool,
     ) -> Result<Self> {
@@ -111,7 +78,15 @@ impl<'a> Causes<'a> {
             Origin { evidence: Evidence::None, decision: Arc::default(), step: None, cause: None };
         let later = branch.head.as_ref().map(|head| repository.git.all_descendants(head));
         let later = later.transpose()?.unwrap_or_default();
-        Ok(Self { archive, branch, repository, with_diff, nobody, later, writers: HashMap::new() })
+        Ok(Self {
+            archive,
+            branch,
+            repository,
+            with_diff,
+            nobody,
+            later,
+            shipped: Shipped::default(),
+        })
     }
 
     /// With no `git blame`, which would be a process for each file.
@@ -135,12 +110,7 @@ impl<'a> Causes<'a> {
 
     /// The causes within a file, and what deleted, renamed or replaced it as a whole.
     pub(super) fn of_file<'f>(&self, file: &'f ChangedFile) -> Result<(FileCauses<'f>, Origin)> {
-        let mut causes = FileCauses {
-            file,
-            fallback: self.nobody.clone(),
-            formatter: None,
-            known: HashMap::new(),
-        };
+        let mut causes = FileCauses { file, fallback: self.nobody.clone(), known: HashMap::new() };
         let whole = self.of_whole_file(&mut causes)?;
         Ok((causes, whole))
     }
@@ -161,10 +131,54 @@ impl<'a> Causes<'a> {
     }
 
     /// A removal leaves no line by which to tell which edit made it. This is whether a change is
-    /// one that could have: it was made on or near this branch, and was not given up.
-    pub(super) fn may_be_from(&self, change: &Change) -> Result<bool> {
+    /// one that could have: it was made on or near this branch, and was not given up. `head` is
+    /// the commit that it was made on.
+    pub(super) fn may_be_from(&self, change: &Change, head: Option<&String>) -> Result<bool> {
+        let is_member = self.branch.has_session(&change.session);
+        if !is_member && change.at < self.branch.since && !self.branch.has_commit(head) {
+            return Ok(false);
+        }
         let session = self.archive.session(&change.session)?;
-        Ok(session.is_none_or(|it| self.branch.is_near(&it) && it.state() != State::ABORTED))
+        Ok(session.is_none_or(|it| {
+            (is_member || self.branch.is_near(&it)) && it.state() != State::ABORTED
+        }))
+    }
+
+    pub(super) fn lines_in_base(&mut self, paths: &[RepoPath]) -> Result<HashSet<Line>> {
+        let mut all = HashSet::new();
+        for path in paths {
+            let lines = self
+                .repository
+                .lines(&self.branch.base, &self.archive.workspace.root().join(path))?;
+            all.extend(lines.unwrap_or_default().iter());
+        }
+        Ok(all)
+    }
+
+    pub(super) fn recent(&self, attribution: &Attribution) -> Result<Vec<VersionIndex>> {
+        let mut recent = Vec::new();
+        for (version, change) in attribution.changes.iter_enumerated() {
+            recent.extend(
+                self.may_be_from(change, attribution.heads[version].as_ref())?.then_some(version),
+            );
+        }
+        Ok(recent)
+    }
+
+    /// An edit tool keeps a file's mode. A sweep records a new mode alone as a change without lines.
+    pub(super) fn of_mode(&self, causes: &mut FileCauses) -> Result<Origin> {
+        let by_command = |index: &Index, path: &RepoPath| {
+            let mut changes = index.changes_with_lines(path)?;
+            changes.retain(|it| {
+                it.call.as_ref().is_some_and(|(_, command)| command.contains("chmod"))
+            });
+            changes.extend(
+                index.changes_without_lines(path)?.into_iter().filter(|it| it.call.is_some()),
+            );
+            Ok(changes)
+        };
+        let change = self.latest(causes.file, by_command)?;
+        change.map_or(Ok(causes.fallback.clone()), |change| self.observed(causes, &change))
     }
 
     /// The latest of those changes of the file, under either name, that may be this branch's.
@@ -176,10 +190,7 @@ impl<'a> Causes<'a> {
         let mut recent = Vec::new();
         for name in file.names() {
             for change in changes_of(&self.archive.index, &name)? {
-                if change.at >= self.branch.since
-                    && !change.is_formatting
-                    && self.may_be_from(&change)?
-                {
+                if !change.is_formatting && self.may_be_from(&change, None)? {
                     recent.push(change);
                 }
             }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
+use tracer_model::text::count;
 use tracer_model::{RepoPath, SessionId};
 
 use super::files::ChangedFile;
@@ -24,7 +25,7 @@ pub struct SessionFinding {
 /// The most severe first.
 pub(super) fn findings(
     archive: &Archive,
-    timelines: &[Timeline],
+    audited: Vec<(&Timeline, Vec<Finding>)>,
     files: &[ChangedFile],
 ) -> Result<Vec<SessionFinding>> {
     let diff: ChangedPaths =
@@ -32,8 +33,7 @@ pub(super) fn findings(
     let generated: HashSet<&RepoPath> =
         files.iter().filter(|file| file.generated).map(|file| &file.path).collect();
     let mut findings = Vec::new();
-    for timeline in timelines {
-        let mut own = Audit::new(timeline, archive).findings;
+    for (timeline, mut own) in audited {
         // A claim that the diff confirms needs no hook, and one that it does not is reported below.
         own.retain(|finding| finding.kind != FindingKind::UnobservedClaim);
         for finding in own.iter_mut().filter(|finding| finding.kind != FindingKind::UntestedChange)
@@ -47,6 +47,9 @@ pub(super) fn findings(
             }
         }
         own.extend(Audit::against_diff(timeline, &diff));
+        if timeline.session.untraced {
+            merge_undeclared(&mut own);
+        }
         let session_id = &timeline.session.id;
         findings.extend(
             own.into_iter()
@@ -62,6 +65,25 @@ pub(super) fn findings(
     let ignored = Git::at(archive.workspace.root()).ignored(&absent)?;
     let could_be_in_diff = |path: &RepoPath| path.is_inside() && !ignored.contains(path.as_str());
     findings.retain(|found| found.finding.path.as_ref().is_none_or(could_be_in_diff));
-    findings.sort_by_key(|found| std::cmp::Reverse(found.finding.severity));
+    findings.sort_by_key(|found| found.finding.rank());
     Ok(findings)
+}
+
+/// A conversation that kept no trace has declared none of its changes, and that is said once.
+fn merge_undeclared(findings: &mut Vec<Finding>) {
+    let undeclared = Vec::from_iter(
+        findings.extract_if(.., |finding| finding.kind == FindingKind::UndeclaredChange),
+    );
+    let Some(gravest) = undeclared.iter().max_by_key(|finding| finding.severity) else { return };
+    let files = undeclared.iter().filter(|finding| finding.severity == gravest.severity).count();
+    let what = gravest
+        .path
+        .as_ref()
+        .filter(|_| files == 1)
+        .map_or(count(files, "file"), ToString::to_string);
+    let message = format!("A conversation changed {what}, and kept no trace.");
+    findings.insert(
+        0,
+        Finding { message, path: gravest.path.clone().filter(|_| files == 1), ..gravest.clone() },
+    );
 }

@@ -1,15 +1,23 @@
-//! A branch's change, laid out by reason instead of by file.
+//! A branch's change, laid out by reason instead of by file. Start at `report.rs`.
 
 mod branch;
 mod causes;
+mod fates;
 mod files;
 mod findings;
+mod gate;
 mod hunks;
+mod landed;
+mod lines;
+mod piece;
 mod report;
+mod spacing;
 mod tasks;
 
-pub use causes::{Piece, What};
-pub use files::Status;
+pub use fates::Fate;
+pub use files::{Status, Withheld};
 pub use findings::SessionFinding;
-pub use report::{Reformatting, Review, ReviewedFile, Share, Unexplained, review};
-pub use tasks::{Fate, ReviewedStep, Task};
+pub use gate::{Fault, Gate, Share, Verdict};
+pub use piece::{Piece, What};
+pub use report::{Reformatting, Review, ReviewedFile, Unexplained, review};
+pub use tasks::{ReviewedStep, Task};

@@ -4,36 +4,26 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tracer_git::Git;
+use tracer_git::{Git, Mode};
 use tracer_model::{RepoPath, SessionId, StepIndex};
 
 use super::branch::Branch;
-use super::causes::{Causes, Piece};
-use super::files::{self, Status};
+use super::causes::Causes;
+use super::fates::Remains;
+use super::files::{self, ChangedFile, Status, Withheld};
 use super::findings::{self, SessionFinding};
+use super::gate::{Gate, Share, Verdict};
 use super::hunks::{self, Split};
+use super::piece::Piece;
 use super::tasks::{self, Task};
 use crate::archive::Archive;
-use crate::audit::Severity;
+use crate::audit::Audit;
 use crate::cause::Cause;
 use crate::error::{Error, Result};
 use crate::gaps::Gap;
 use crate::repository::Repository;
 use crate::timelines;
-use crate::why::{Evidence, Range};
-
-/// Changed lines by their evidence. Generated files are left out.
-#[derive(Debug, Default, Serialize, JsonSchema)]
-pub struct Share {
-    pub changed: usize,
-    pub observed: usize,
-    /// A step lists the file, and no hook saw the lines.
-    pub declared: usize,
-    pub undeclared: usize,
-    pub unrecorded: usize,
-    /// Observed and declared together, rounded down to a tenth.
-    pub explained_percent: f64,
-}
+use crate::why::Range;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Unexplained {
@@ -50,6 +40,11 @@ pub struct ReviewedFile {
     pub status: Status,
     pub binary: bool,
     pub generated: bool,
+    /// Null if every line of it is in the review.
+    pub withheld: Option<Withheld>,
+    /// As git writes them. Null on the side that lacks the file.
+    pub old_mode: Option<&'static str>,
+    pub new_mode: Option<&'static str>,
     /// The added and changed lines.
     pub ranges: Vec<Range>,
 }
@@ -68,11 +63,14 @@ pub struct Review {
     pub base: String,
     /// Null for the work tree.
     pub head: Option<String>,
+    pub verdict: Verdict,
     pub share: Share,
     /// A hook saw the agent make these, and no step lists them.
     pub undeclared: Vec<Unexplained>,
     /// Of these there is no record at all.
     pub unrecorded: Vec<Unexplained>,
+    /// The rest of the diff that is no step's: harmless white space, reformatting and generated files.
+    pub uncounted: Vec<Piece>,
     pub findings: Vec<SessionFinding>,
     /// What the sweeps could not see.
     pub gaps: Vec<Gap>,
@@ -82,106 +80,122 @@ pub struct Review {
     pub files: Vec<ReviewedFile>,
 }
 
-impl Review {
-    pub fn fails_check(&self, min_explained: f64, require_observed: bool) -> bool {
-        let Share { changed, observed, declared, .. } = self.share;
-        let explained = if require_observed { observed } else { observed + declared };
-        100.0 * (explained as f64) < min_explained * changed as f64
-            || self.findings.iter().any(|found| found.finding.severity >= Severity::Warning)
-    }
+/// The pieces of a diff, by who is to answer for them.
+#[derive(Default)]
+struct Sorted {
+    by_session: BTreeMap<SessionId, BTreeMap<StepIndex, Vec<Piece>>>,
+    undeclared: Vec<Unexplained>,
+    unrecorded: Vec<Unexplained>,
+    uncounted: Vec<Piece>,
+    reformatted: Vec<Reformatting>,
 }
 
-impl Share {
-    fn add(&mut self, piece: &Piece) {
-        self.changed += piece.weight;
-        *match (piece.evidence, piece.origin.step) {
-            (Evidence::None, _) => &mut self.unrecorded,
-            (_, None) => &mut self.undeclared,
-            (Evidence::Observed, _) => &mut self.observed,
-            (Evidence::Declared, _) => &mut self.declared,
-        } += piece.weight;
+impl Sorted {
+    fn add(&mut self, piece: Piece) {
+        if let Some(cause) = piece.cause.as_ref().filter(|_| piece.is_formatters) {
+            match self.reformatted.iter_mut().find(|known| known.cause == *cause) {
+                Some(known) => known
+                    .paths
+                    .extend((known.paths.last() != Some(&piece.path)).then(|| piece.path.clone())),
+                None => self
+                    .reformatted
+                    .push(Reformatting { cause: cause.clone(), paths: vec![piece.path.clone()] }),
+            }
+            return self.uncounted.push(piece);
+        }
+        let (session_id, prompt) =
+            (piece.origin.decision.session_id.clone(), piece.origin.decision.prompt.clone());
+        let steps = session_id.clone().map(|id| self.by_session.entry(id).or_default());
+        match (steps, piece.origin.step) {
+            (Some(steps), Some(step)) => steps.entry(step).or_default().push(piece),
+            _ if piece.is_generated || piece.weight == 0 => self.uncounted.push(piece),
+            (Some(_), None) => self.undeclared.push(Unexplained { piece, session_id, prompt }),
+            (None, _) => self.unrecorded.push(Unexplained { piece, session_id, prompt }),
+        }
     }
 }
 
 /// `range` is `BASE` or `BASE..HEAD`. Without a head, uncommitted and untracked work is included.
-pub fn review(archive: &Archive, range: Option<&str>, with_diff: bool) -> Result<Review> {
+pub fn review(
+    archive: &Archive,
+    range: Option<&str>,
+    with_diff: bool,
+    gate: &Gate,
+) -> Result<Review> {
     let root = archive.workspace.root();
     let branch = Branch::find(&Git::at(root), range)?;
-    let mut repository = Repository::containing(root)
+    let repository = Repository::containing(root)
         .ok_or_else(|| Error::question("this folder has no work tree", ""))?;
+    let mut repository = repository.fetching();
     let changed = files::changed(root, &mut repository, &branch)?;
-    let mut causes = Causes::new(archive, &branch, repository, with_diff)?;
-    let mut by_session: BTreeMap<SessionId, BTreeMap<StepIndex, Vec<Piece>>> =
-        branch.sessions(archive)?.into_iter().map(|id| (id, BTreeMap::new())).collect();
-    let (mut share, mut undeclared, mut unrecorded, mut files) =
-        (Share::default(), Vec::new(), Vec::new(), Vec::new());
-    let mut reformatted: Vec<Reformatting> = Vec::new();
+    let mut causes = Causes::new(archive, branch, repository, with_diff)?;
+    let mut attributions = Vec::new();
     for file in &changed {
-        let Split { pieces, ranges, formatter } = hunks::split(&mut causes, file)?;
-        if let Some(cause) = formatter.as_ref().map(Cause::of_change) {
-            match reformatted.iter_mut().find(|known| known.cause == cause) {
-                Some(known) => known.paths.push(file.path.clone()),
-                None => reformatted.push(Reformatting { cause, paths: vec![file.path.clone()] }),
-            }
-        }
-        for piece in pieces {
-            let decision = piece.origin.decision.clone();
-            if !file.generated {
-                share.add(&piece);
-            }
-            let steps = decision.session_id.clone().map(|id| by_session.entry(id).or_default());
-            let unexplained = |piece| Unexplained {
-                piece,
-                session_id: decision.session_id.clone(),
-                prompt: decision.prompt.clone(),
-            };
-            match (steps, piece.origin.step) {
-                (Some(steps), Some(step)) if file.generated => {
-                    steps.entry(step).or_default().push(Piece { diff: Vec::new(), ..piece })
-                }
-                (Some(steps), Some(step)) => steps.entry(step).or_default().push(piece),
-                _ if file.generated => {}
-                (Some(_), None) => undeclared.push(unexplained(piece)),
-                (None, _) => unrecorded.push(unexplained(piece)),
-            }
-        }
-        let (path, old_path) = (file.path.clone(), file.old_path.clone());
-        files.push(ReviewedFile {
-            path,
-            old_path,
-            status: file.status,
-            binary: file.binary,
-            generated: file.generated,
-            ranges,
-        });
+        let new = file.texts.as_ref().filter(|_| file.status != Status::Deleted);
+        let attribution = new
+            .map(|(_, new)| causes.attribute(&file.path, file.old_path.as_ref(), &new.image))
+            .transpose()?;
+        causes.adopt_sessions_of(file, attribution.as_ref())?;
+        attributions.push(attribution);
     }
-    share.explained_percent = (1000 * (share.observed + share.declared))
-        .checked_div(share.changed)
-        .map_or(100.0, |tenths| tenths as f64 / 10.0);
+    let (mut pieces, mut files) = (Vec::new(), Vec::new());
+    for (file, attribution) in changed.iter().zip(&attributions) {
+        let Split { pieces: own, ranges } = hunks::split(&mut causes, file, attribution.as_ref())?;
+        pieces.extend(own);
+        files.push(ReviewedFile::of(file, ranges));
+    }
+    let (share, mut sorted) = (Share::of(pieces.iter()), Sorted::default());
+    sorted
+        .by_session
+        .extend(causes.branch.sessions(archive)?.into_iter().map(|id| (id, BTreeMap::new())));
+    pieces.into_iter().for_each(|piece| sorted.add(piece));
+    let Sorted { by_session, undeclared, unrecorded, uncounted, reformatted } = sorted;
 
-    let (mut sessions, mut timelines) = (Vec::new(), Vec::new());
+    let mut remains = Remains::new(&changed, attributions);
+    let (mut sessions, mut timelines, mut found) = (Vec::new(), Vec::new(), Vec::new());
     for (id, pieces) in by_session {
         let Some(timeline) = timelines::by_id(archive, &id)? else { continue };
-        sessions.push(tasks::task(&mut causes, &timeline, pieces)?);
+        let audit = Audit::new(&timeline, archive);
+        sessions.push(tasks::task(&mut causes, &mut remains, &timeline, &audit, pieces)?);
         timelines.push(timeline);
+        found.push(audit.findings);
     }
     sessions.sort_by_key(|task| task.started_at);
-    let findings = findings::findings(archive, &timelines, &changed)?;
+    let findings = findings::findings(archive, timelines.iter().zip(found).collect(), &changed)?;
+    let Branch { against, base, head, since, .. } = causes.branch;
     let in_sessions =
         timelines.iter().flat_map(|timeline| timeline.gaps()).map(|gap| (gap.at, gap.message));
-    let gaps = Gap::distinct(in_sessions.chain(archive.index.gaps_since(branch.since, true)?));
-    let Branch { against, base, head, .. } = &branch;
+    let gaps = Gap::distinct(in_sessions.chain(archive.index.gaps_since(since, true)?));
+    let verdict = gate.judge(&share, &findings);
     Ok(Review {
-        against: against.clone(),
-        base: base.clone(),
-        head: head.clone(),
+        against,
+        base,
+        head,
+        verdict,
         share,
         undeclared,
         unrecorded,
+        uncounted,
         findings,
         gaps,
         reformatted,
         sessions,
         files,
     })
+}
+
+impl ReviewedFile {
+    fn of(file: &ChangedFile, ranges: Vec<Range>) -> Self {
+        Self {
+            path: file.path.clone(),
+            old_path: file.old_path.clone(),
+            status: file.status,
+            binary: file.binary,
+            generated: file.generated,
+            withheld: file.withheld(),
+            old_mode: file.modes.0.map(Mode::octal),
+            new_mode: file.modes.1.map(Mode::octal),
+            ranges,
+        }
+    }
 }

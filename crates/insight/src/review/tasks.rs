@@ -1,31 +1,22 @@
 //! A session as a reviewer sees it: which of its steps shipped, and which were dropped.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tracer_model::fingerprint::Image;
 use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
+use tracer_model::record::Action;
 use tracer_model::trace::Step;
-use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp, text};
+use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
-use super::causes::{Causes, Piece};
-use super::files;
+use super::causes::Causes;
+use super::fates::{Fate, Remains};
+use super::piece::Piece;
+use crate::audit::{Audit, LastRun};
 use crate::error::Result;
 use crate::timeline::Timeline;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Fate {
-    /// Something that it changed is in the diff.
-    Shipped,
-    /// It made changes, and all were undone or replaced.
-    Dropped,
-    /// A decision, or another step whose work cannot be told apart.
-    Context,
-}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ReviewedStep {
@@ -50,6 +41,10 @@ pub struct Task {
     pub started_at: Option<Timestamp>,
     pub observed: bool,
     pub marks: Vec<Mark>,
+    /// Null if no test ran.
+    pub last_test_run: Option<LastRun>,
+    /// Why the ADR that the session names could not be used.
+    pub adr_problem: Option<String>,
     /// Its decisions, and its steps that changed files, in order.
     pub steps: Vec<ReviewedStep>,
 }
@@ -57,16 +52,18 @@ pub struct Task {
 /// `pieces` are the session's parts of the diff, by their steps.
 pub(super) fn task(
     causes: &mut Causes,
+    remains: &mut Remains,
     timeline: &Timeline,
+    audit: &Audit,
     mut pieces: BTreeMap<StepIndex, Vec<Piece>>,
 ) -> Result<Task> {
     let (session, header) = (&timeline.session, timeline.session.header());
     let state = session.state();
-    let mut changed: BTreeMap<StepIndex, HashSet<&RepoPath>> = BTreeMap::new();
+    let mut changed: BTreeMap<StepIndex, Vec<&Action>> = BTreeMap::new();
     let changes = timeline.actions.iter().filter(|action| action.record.action.changes_a_file());
     for action in changes.filter(|action| !action.record.action.is_formatting()) {
-        if let Some((step, path)) = action.step.zip(action.record.action.changed_path()) {
-            changed.entry(step).or_default().insert(path);
+        if let Some(step) = action.step {
+            changed.entry(step).or_default().push(&action.record.action);
         }
     }
     let mut steps = Vec::new();
@@ -77,8 +74,8 @@ pub(super) fn task(
         let pieces = pieces.remove(&index).unwrap_or_default();
         let files: Vec<RepoPath> = step.files_changed().cloned().collect();
         let fate = match changed.get(&index) {
-            _ if !pieces.is_empty() => Fate::Shipped,
-            Some(paths) if !survives(causes, &session.id, index, paths)? => Fate::Dropped,
+            _ if !pieces.is_empty() || causes.shipped.has(&session.id, index) => Fate::Shipped,
+            Some(changes) => remains.fate(causes, &session.id, index, changes)?,
             None if state == State::ABORTED && !files.is_empty() => Fate::Dropped,
             _ => Fate::Context,
         };
@@ -97,36 +94,9 @@ pub(super) fn task(
         started_at: header.started(),
         observed: timeline.is_observed(),
         marks: session.marks.clone(),
+        last_test_run: audit.last_test_run.clone(),
+        adr_problem: audit.adr_problem.clone(),
         state,
         steps,
     })
-}
-
-/// Whether a step's work is there though not in the diff, because the base has it too or git
-/// does not track the file.
-fn survives(
-    causes: &mut Causes,
-    session: &SessionId,
-    step: StepIndex,
-    paths: &HashSet<&RepoPath>,
-) -> Result<bool> {
-    let root = causes.archive.workspace.root();
-    for path in paths {
-        if !causes.writers.contains_key(*path) {
-            let bytes = files::read_head(root, &mut causes.repository, causes.branch, path)?
-                .unwrap_or_default();
-            let attribution = causes.attribute(path, None, &Image::of(&text::decode(&bytes)).0)?;
-            let changes = attribution
-                .owners
-                .iter()
-                .flatten()
-                .map(|owner| &attribution.changes[owner.version]);
-            let writers = changes.map(|change| (change.session.clone(), change.step)).collect();
-            causes.writers.insert((*path).clone(), writers);
-        }
-        if causes.writers[*path].contains(&(session.clone(), Some(step))) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

@@ -43,6 +43,9 @@ pub struct Range {
     /// A later edit that changed only the white space of these lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub respaced_by: Option<Arc<Decision>>,
+    /// The earlier writers of these lines, the latest first. Only when lines are asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<Vec<Decision>>,
     /// Null for lines that are not committed, and without git.
     pub commit: Option<Commit>,
 }

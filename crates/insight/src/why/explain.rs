@@ -92,14 +92,19 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
         with_removals: !question.without_commits,
     };
     let attribution = history::attribute_with_blame(archive, subject)?;
-    let has_unknown = asked.clone().any(|line| attribution.owners[line - 1].is_none());
+    let has_unknown = asked.clone().any(|line| attribution.lineage.owners[line - 1].is_none());
     let candidates =
         if has_unknown { ranges::candidates(archive, &attribution.names)? } else { Vec::new() };
+    let removals = ranges::removals(archive, &asked, &attribution)?;
+    let mut ranges = ranges::ranges(archive, asked, &attribution, &candidates, blame.get())?;
+    if question.lines.is_some() {
+        ranges::add_history(archive, &mut ranges, &attribution)?;
+    }
     Ok(Explanation {
         path: path.clone(),
         revision: commit,
-        removals: ranges::removals(archive, &asked, &attribution)?,
-        ranges: ranges::ranges(archive, asked, &attribution, &candidates, blame.get())?,
+        removals,
+        ranges,
         candidates,
         git: GitStatus {
             tracked: !matches!(blame.result(), Ok(None)),

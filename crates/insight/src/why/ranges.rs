@@ -1,7 +1,8 @@
 //! Groups the lines of a file into runs that have the same decision and the same commit.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -15,10 +16,11 @@ use crate::archive::Archive;
 use crate::audit::{Audit, Finding, Severity};
 use crate::cause::Cause;
 use crate::error::Result;
-use crate::history::Attribution;
+use crate::history::{Attribution, Writers};
 use crate::timelines;
 
 const MAX_CANDIDATES: usize = 50;
+const MAX_HISTORY: usize = 50;
 
 /// The steps that list the file while no hook saw their lines, the latest first.
 pub(super) fn candidates(archive: &Archive, names: &[RepoPath]) -> Result<Vec<Arc<Decision>>> {
@@ -56,7 +58,7 @@ pub(super) fn ranges(
     };
     let mut ranges: Vec<Range> = Vec::new();
     for line in asked {
-        let (owner, commit) = (attribution.owners[line - 1], blame.commit_of(line - 1));
+        let (owner, commit) = (attribution.lineage.owners[line - 1], blame.commit_of(line - 1));
         let committed = commit.map(|commit| Timestamp(commit.time.saturating_mul(1_000_000)));
         let in_time = candidates.iter().find(|it| committed.is_none() || it.at <= committed);
         let (evidence, decision) = match (owner, in_time.or(candidates.last())) {
@@ -95,10 +97,36 @@ pub(super) fn ranges(
             cause,
             inferred,
             respaced_by,
+            history: None,
             commit,
         });
     }
     Ok(ranges)
+}
+
+pub(super) fn add_history(
+    archive: &Archive,
+    ranges: &mut [Range],
+    attribution: &Attribution,
+) -> Result<()> {
+    let mut writers = Writers::new(archive);
+    for range in ranges {
+        let (mut seen, mut changes) = (HashSet::new(), Vec::new());
+        for line in range.start - 1..range.end {
+            let mut found = writers.of(attribution, line)?.into_iter();
+            let owner = attribution.lineage.owners[line].and_then(|_| found.next());
+            seen.extend(owner.as_ref().map(DecisionKey::of));
+            changes.extend(found);
+        }
+        changes.sort_by_key(|change| Reverse(change.at));
+        changes.retain(|change| seen.insert(DecisionKey::of(change)));
+        let decisions = changes
+            .iter()
+            .take(MAX_HISTORY)
+            .map(|it| Decision::of_change(archive, it, &attribution.names));
+        range.history = Some(decisions.collect::<Result<_>>()?);
+    }
+    Ok(())
 }
 
 pub(super) fn removals(

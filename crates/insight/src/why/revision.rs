@@ -74,7 +74,7 @@ fn in_file(
     };
     let attribution = history::attribute(archive, &mut subject, BTreeSet::new())?;
     let mut by_step: BTreeMap<_, Contribution> = BTreeMap::new();
-    for (line, owner) in (1..).zip(&attribution.owners) {
+    for (line, owner) in (1..).zip(&attribution.lineage.owners) {
         let Some(owner) = owner else { continue };
         let change = &attribution.changes[owner.version];
         let Contribution { ranges, .. } = match by_step.entry((&change.session, change.step)) {

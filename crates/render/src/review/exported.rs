@@ -3,8 +3,9 @@
 
 use serde::Serialize;
 use tracer_insight::Gap;
+use tracer_insight::audit::LastRun;
 use tracer_insight::review::{
-    Piece, Reformatting, Review, SessionFinding, Share, Task, Unexplained,
+    Piece, Reformatting, Review, SessionFinding, Share, Task, Unexplained, Verdict, Withheld,
 };
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
@@ -14,9 +15,11 @@ use tracer_model::{RepoPath, SessionId};
 pub(crate) struct ExportedReview<'a> {
     against: &'a str,
     head: &'a Option<String>,
+    verdict: &'a Verdict,
     share: &'a Share,
     undeclared: Vec<LoosePiece<'a>>,
     unrecorded: Vec<LoosePiece<'a>>,
+    uncounted: &'a [Piece],
     findings: &'a [SessionFinding],
     gaps: &'a [Gap],
     reformatted: &'a [Reformatting],
@@ -39,6 +42,9 @@ enum Session<'a> {
     Untraced {
         state: State,
         marks: &'a [Mark],
+        session_id: &'a SessionId,
+        observed: bool,
+        last_test_run: &'a Option<LastRun>,
     },
 }
 
@@ -46,6 +52,7 @@ enum Session<'a> {
 struct File<'a> {
     path: &'a RepoPath,
     generated: bool,
+    withheld: Option<Withheld>,
 }
 
 impl<'a> ExportedReview<'a> {
@@ -53,13 +60,21 @@ impl<'a> ExportedReview<'a> {
         let loose =
             |item: &'a Unexplained| LoosePiece { piece: &item.piece, session_id: &item.session_id };
         let session = |task: &'a Task| match task.state {
-            State::Untraced => Session::Untraced { state: State::Untraced, marks: &task.marks },
+            State::Untraced => Session::Untraced {
+                state: State::Untraced,
+                marks: &task.marks,
+                session_id: &task.session_id,
+                observed: task.observed,
+                last_test_run: &task.last_test_run,
+            },
             _ => Session::Traced(task),
         };
         Self {
             against: &review.against,
             head: &review.head,
+            verdict: &review.verdict,
             share: &review.share,
+            uncounted: &review.uncounted,
             undeclared: review.undeclared.iter().map(loose).collect(),
             unrecorded: review.unrecorded.iter().map(loose).collect(),
             findings: &review.findings,
@@ -69,7 +84,11 @@ impl<'a> ExportedReview<'a> {
             files: review
                 .files
                 .iter()
-                .map(|file| File { path: &file.path, generated: file.generated })
+                .map(|file| File {
+                    path: &file.path,
+                    generated: file.generated,
+                    withheld: file.withheld,
+                })
                 .collect(),
         }
     }

@@ -6,9 +6,9 @@ use tracer_insight::review::{Fate, Review, Task, Unexplained};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::{count, excerpt};
 
+use super::rows::{self, rows};
 use super::wording::{
-    GAPS, Row, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
-    needs_attention, reformatted, rows,
+    self, GAPS, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, headline,
 };
 use crate::escape::safe;
 use crate::mermaid;
@@ -87,51 +87,32 @@ fn list(text: &mut String, title: &str, items: impl ExactSizeIterator<Item = Str
 
 pub fn comment(review: &Review) -> String {
     let mut text = format!(
-        "{MARKER}\n## tracer: {}\n\nComparing {}",
+        "{MARKER}\n## tracer: {}\n\n**{}.** Comparing {}",
         headline(review),
+        wording::verdict(review),
         inert(&compared(review))
     );
-    let parts = [Some(breakdown(review)).filter(|parts| !parts.is_empty()), generated(review)];
-    let parts = parts
+    let parts = Some(breakdown(review))
+        .filter(|parts| !parts.is_empty())
         .into_iter()
-        .flatten()
-        .chain(review.reformatted.iter().take(PIECES_NAMED).map(reformatted));
+        .chain(wording::folded(review));
     parts.for_each(|part| text += &format!(". {}", inert(&part)));
-    text.push_str(if needs_attention(review) { ".\n\n### Needs attention\n" } else { ".\n" });
-    // Prompts stay out: a comment is published, and they may not have been.
-    let unexplained = |Row { item, text, diff: lines }: Row<Unexplained>| {
-        let session = item
-            .session_id
-            .as_ref()
-            .map(|id| format!(" in session {}", inert(id)))
-            .unwrap_or_default();
-        format!("- {}{session}\n{}", inert(&text), diff(lines))
-    };
+    text.push_str(".\n");
+    let bullet = |line: &String| format!("- {}\n", inert(line));
+    list(&mut text, "Tests", wording::last_runs(review).iter().map(|(_, line)| bullet(line)));
+    text.push_str(if wording::needs_attention(review) { "\n### Needs attention\n" } else { "" });
+    let findings = rows::findings(&review.findings);
     list(
         &mut text,
-        "Marked",
-        super::wording::marks(review).iter().map(|mark| format!("- {}\n", inert(mark))),
+        "Findings",
+        findings.iter().map(|(finding, line)| {
+            format!("- {}: {}\n", crate::audit::severity(finding).1, inert(line))
+        }),
     );
-    list(
-        &mut text,
-        UNDECLARED,
-        rows(&review.undeclared, |item| &item.piece).into_iter().map(unexplained),
-    );
-    list(
-        &mut text,
-        UNRECORDED,
-        rows(&review.unrecorded, |item| &item.piece).into_iter().map(unexplained),
-    );
-    list(&mut text, GAPS, review.gaps.iter().map(|gap| format!("- {}\n", inert(&gap.message))));
-    let findings = review.findings.iter().map(|found| {
-        format!(
-            "- {}: {} ({})\n",
-            crate::audit::severity(&found.finding).1,
-            inert(&found.finding.message),
-            inert(&found.session_id)
-        )
-    });
-    list(&mut text, "Findings", findings);
+    list(&mut text, "Marked", wording::marks(review).iter().map(bullet));
+    list(&mut text, UNDECLARED, unexplained(&review.undeclared).into_iter());
+    list(&mut text, UNRECORDED, unexplained(&review.unrecorded).into_iter());
+    list(&mut text, GAPS, wording::unseen(review).iter().map(bullet));
 
     let tasks: Vec<&Task> =
         review.sessions.iter().filter(|task| task.state != State::Untraced).collect();
@@ -165,6 +146,22 @@ pub fn comment(review: &Review) -> String {
     text
 }
 
+/// Prompts stay out: a comment is published, and they may not have been.
+fn unexplained(items: &[Unexplained]) -> Vec<String> {
+    let of_session = |items: Vec<&Unexplained>| {
+        let session = items[0]
+            .session_id
+            .as_ref()
+            .map(|id| format!(" in session {}", inert(id)))
+            .unwrap_or_default();
+        let rows = rows(items.iter().map(|item| &item.piece));
+        Vec::from_iter(
+            rows.iter().map(|row| format!("- {}{session}\n{}", inert(&row.text), diff(row.diff))),
+        )
+    };
+    rows::grouped(items, |item| &item.session_id).into_iter().flat_map(of_session).collect()
+}
+
 fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
     task.steps.iter().map(|step| {
         let mut text = format!(
@@ -173,7 +170,7 @@ fn steps(task: &Task) -> impl ExactSizeIterator<Item = String> {
             inert(step.kind.as_ref()),
             inert(&step.reason)
         );
-        let rows = rows(&step.pieces, |piece| piece);
+        let rows = rows(&step.pieces);
         for row in rows.iter().take(PIECES_NAMED) {
             let _ = write!(text, "- {}\n{}", inert(&row.text), diff(row.diff));
         }

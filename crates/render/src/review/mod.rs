@@ -2,5 +2,6 @@
 
 pub(crate) mod exported;
 pub mod markdown;
+mod rows;
 pub mod terminal;
 mod wording;

@@ -1,54 +1,41 @@
 use tracer_insight::review::{Fate, Review, Task, Unexplained};
 use tracer_model::kinds::State;
+use tracer_model::testing::Verdict;
 use tracer_model::text::excerpt;
 
+use super::rows::{self, Row, rows};
 use super::wording::{
-    GAPS, Row, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, generated, headline,
-    needs_attention, reformatted, rows,
+    self, GAPS, UNDECLARED, UNRECORDED, absence, breakdown, compared, facts, headline,
 };
 use crate::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
 use crate::session::type_style;
 
 const PROMPT_CHARS: usize = 160;
+/// Without `--diff`, a list of unexplained changes has no more rows.
+const ROWS_SHOWN: usize = 12;
+const RUNS_SHOWN: usize = 6;
 
 pub fn write(page: &mut Page, review: &Review) {
     page.line(&[(BOLD, "REVIEW "), (PLAIN, &compared(review))]);
-    let style = if review.share.explained_percent < 100.0 { YELLOW } else { GREEN };
+    if !review.files.is_empty() || !review.verdict.passes {
+        page.line(&[(
+            if review.verdict.passes { GREEN } else { RED }.bold(),
+            &wording::verdict(review),
+        )]);
+    }
     let parts =
         Some(breakdown(review)).filter(|parts| !parts.is_empty()).map(|parts| format!(": {parts}"));
-    page.line(&[(style.bold(), &headline(review)), (PLAIN, &parts.unwrap_or_default())]);
-    generated(review).inspect(|text| page.line(&[(DIM, text)]));
-    review.reformatted.iter().for_each(|it| page.line(&[(DIM, &reformatted(it))]));
-    if needs_attention(review) {
+    page.line(&[(BOLD, &headline(review)), (PLAIN, &parts.unwrap_or_default())]);
+    wording::folded(review).iter().for_each(|text| page.line(&[(DIM, text)]));
+    let are_all_runs_shown = test_runs(page, review);
+    if wording::needs_attention(review) {
         page.blank();
         page.line(&[(RED, "NEEDS ATTENTION")]);
+        attention(page, review);
     }
-    super::wording::marks(review)
-        .iter()
-        .for_each(|mark| page.hanging("  ", "    ", &[(RED, "[MARKED] "), (PLAIN, mark)]));
-    unexplained(page, UNDECLARED, &review.undeclared);
-    unexplained(page, UNRECORDED, &review.unrecorded);
-    if !review.gaps.is_empty() {
-        page.field("  ", "", &[(BOLD, GAPS)]);
+    for traced in review.sessions.iter().filter(|task| task.state != State::Untraced) {
+        task(page, traced, !are_all_runs_shown);
     }
-    review.gaps.iter().for_each(|gap| page.hanging("    ", "      ", &[(YELLOW, &gap.message)]));
-    if !review.findings.is_empty() {
-        page.field("  ", "", &[(BOLD, "Findings")]);
-    }
-    for found in &review.findings {
-        let (style, severity) = crate::audit::severity(&found.finding);
-        let session = format!(" ({})", found.session_id);
-        page.behind(
-            &[(style, &format!("    {severity:<9}"))],
-            &" ".repeat(13),
-            &[(PLAIN, &found.finding.message), (DIM, &session)],
-        );
-    }
-    review
-        .sessions
-        .iter()
-        .filter(|task| task.state != State::Untraced)
-        .for_each(|one| task(page, one));
     if review.sessions.is_empty() && !review.unrecorded.is_empty() {
         page.blank();
         page.line(&[(
@@ -58,27 +45,85 @@ pub fn write(page: &mut Page, review: &Review) {
     }
 }
 
-fn unexplained(page: &mut Page, title: &str, items: &[Unexplained]) {
-    if !items.is_empty() {
-        page.field("  ", "", &[(BOLD, title)]);
+/// Those that did not pass come first. Returns whether all were shown.
+fn test_runs(page: &mut Page, review: &Review) -> bool {
+    let has_passed = |task: &Task| {
+        task.last_test_run.as_ref().is_some_and(|run| run.verdict == Verdict::Passed && !run.stale)
+    };
+    let mut runs = wording::last_runs(review);
+    runs.sort_by_key(|(task, _)| (has_passed(task), task.last_test_run.is_none()));
+    for (number, (task, text)) in runs.iter().take(RUNS_SHOWN).enumerate() {
+        page.field(
+            "",
+            if number == 0 { "Tests: " } else { "       " },
+            &[(if has_passed(task) { PLAIN } else { YELLOW }, text)],
+        );
     }
-    let context = |row: &Row<Unexplained>| (row.item.session_id.clone(), row.item.prompt.clone());
-    for run in rows(items, |item| &item.piece).chunk_by(|a, b| context(a) == context(b)) {
-        run.iter().for_each(|one| row(page, "    ", one));
-        if let Some(session) = &run[0].item.session_id {
-            let prompt = run[0].item.prompt.as_ref().map(|prompt| {
-                format!(", after the prompt: {}", excerpt(&one_line(prompt), PROMPT_CHARS))
-            });
-            page.field(
-                "      ",
-                "",
-                &[(DIM, &format!("in session {session}{}", prompt.unwrap_or_default()))],
-            );
+    if runs.len() > RUNS_SHOWN {
+        page.field(
+            "",
+            "       ",
+            &[(DIM, &format!("and {} more, each under its task", runs.len() - RUNS_SHOWN))],
+        );
+    }
+    runs.len() <= RUNS_SHOWN
+}
+
+fn attention(page: &mut Page, review: &Review) {
+    let title = |page: &mut Page, title: &str, is_empty: bool| {
+        if !is_empty {
+            page.field("  ", "", &[(BOLD, title)]);
         }
+    };
+    title(page, "Findings", review.findings.is_empty());
+    for (finding, text) in rows::findings(&review.findings) {
+        let (style, severity) = crate::audit::severity(finding);
+        page.behind(&[(style, &format!("    {severity:<9}"))], &" ".repeat(13), &[(PLAIN, &text)]);
+    }
+    wording::marks(review)
+        .iter()
+        .for_each(|mark| page.hanging("  ", "    ", &[(RED, "[MARKED] "), (PLAIN, mark)]));
+    for (name, items) in [(UNDECLARED, &review.undeclared), (UNRECORDED, &review.unrecorded)] {
+        title(page, name, items.is_empty());
+        rows::grouped(items, |item| &item.session_id)
+            .iter()
+            .for_each(|of_session| unexplained(page, of_session));
+    }
+    let unseen = wording::unseen(review);
+    title(page, GAPS, unseen.is_empty());
+    unseen.iter().for_each(|text| page.hanging("    ", "      ", &[(YELLOW, text)]));
+}
+
+/// `items` are all of one session, or of none.
+fn unexplained(page: &mut Page, items: &[&Unexplained]) {
+    let rows = rows(items.iter().map(|item| &item.piece));
+    let shown = if rows.iter().any(|row| !row.diff.is_empty()) {
+        rows.len()
+    } else {
+        rows.len().min(ROWS_SHOWN)
+    };
+    rows[..shown].iter().for_each(|one| row(page, "    ", one));
+    if shown < rows.len() {
+        page.field(
+            "    ",
+            "",
+            &[(DIM, &format!("and {} more; --diff lists all", rows.len() - shown))],
+        );
+    }
+    if let Some(session) = &items[0].session_id {
+        let prompt = items.iter().find_map(|item| item.prompt.as_ref());
+        let prompt = prompt.map(|prompt| {
+            format!(", after the prompt: {}", excerpt(&one_line(prompt), PROMPT_CHARS))
+        });
+        page.field(
+            "      ",
+            "",
+            &[(DIM, &format!("in session {session}{}", prompt.unwrap_or_default()))],
+        );
     }
 }
 
-fn row<Item>(page: &mut Page, margin: &str, row: &Row<Item>) {
+fn row(page: &mut Page, margin: &str, row: &Row) {
     page.hanging(margin, &format!("{margin}  "), &[(CYAN, &row.text)]);
     for line in row.diff {
         let style =
@@ -87,7 +132,7 @@ fn row<Item>(page: &mut Page, margin: &str, row: &Row<Item>) {
     }
 }
 
-fn task(page: &mut Page, task: &Task) {
+fn task(page: &mut Page, task: &Task, with_tests: bool) {
     page.blank();
     page.hanging(
         "",
@@ -98,6 +143,13 @@ fn task(page: &mut Page, task: &Task) {
             (DIM, &format!(" ({})", facts(task))),
         ],
     );
+    if with_tests && task.observed {
+        page.field(
+            "  ",
+            "tests: ",
+            &[(PLAIN, &crate::test_runs::last_run(task.last_test_run.as_ref()))],
+        );
+    }
     for step in &task.steps {
         let (kind, text) = (
             format!(" [{}] ", excerpt(step.kind.as_ref(), 40)),
@@ -111,7 +163,7 @@ fn task(page: &mut Page, task: &Task) {
         if !step.notes.is_empty() {
             page.field("    ", "notes: ", &[(text, &step.notes)]);
         }
-        rows(&step.pieces, |piece| piece).iter().for_each(|one| row(page, "      ", one));
+        rows(&step.pieces).iter().for_each(|one| row(page, "      ", one));
         absence(step).inspect(|text| page.field("      ", "", &[(YELLOW, text)]));
     }
 }

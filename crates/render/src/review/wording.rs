@@ -1,86 +1,92 @@
 //! The words that the terminal and the comment share.
 
-use std::collections::{BTreeSet, HashMap};
+use tracer_insight::audit::Severity;
+use tracer_insight::review::{
+    Fate, Fault, Reformatting, Review, ReviewedFile, ReviewedStep, Task, Withheld,
+};
+use tracer_model::kinds::State;
+use tracer_model::text::{count, excerpt, grouped};
 
-use tracer_insight::Cause;
-use tracer_insight::review::{Fate, Piece, Reformatting, Review, ReviewedStep, Task, What};
-use tracer_insight::why::Evidence;
-use tracer_model::text::{count, grouped};
-
-use crate::actions::BULK;
-use crate::page::{listed, quoted, short_id};
+use crate::page::{listed, one_line, quoted, short_id};
+use crate::test_runs;
 
 pub(super) const UNDECLARED: &str = "Undeclared agent edits";
 pub(super) const UNRECORDED: &str = "Changes with no record";
 pub(super) const GAPS: &str = "Not seen";
 const FILES_NAMED: usize = 6;
 
-/// `src/a.py:3-5`, `src/b.py deleted`
-fn location(piece: &Piece) -> String {
-    let (path, start, end) = (&piece.path, piece.start.unwrap_or(1), piece.end.unwrap_or(1));
-    let location = match piece.what {
-        What::Lines if start == end => format!("{path}:{start}"),
-        What::Lines => format!("{path}:{start}-{end}"),
-        What::Removed => format!("{path}:{start}, {} removed", count(piece.weight, "line")),
-        What::Deleted => format!("{path}, deleted"),
-        What::Renamed => {
-            format!("{path}, renamed from {}", piece.old_path.as_deref().unwrap_or_default())
-        }
-        What::Binary => format!("{path}, binary"),
-        What::Layout => format!("{path}, no text changed"),
+pub(super) fn verdict(review: &Review) -> String {
+    let alarms =
+        review.findings.iter().filter(|found| found.finding.severity >= Severity::Warning).count();
+    let reason = |fault: &Fault| match fault {
+        Fault::Findings => count(alarms, "finding"),
+        Fault::Undeclared => count(review.share.undeclared, "undeclared line"),
+        Fault::Unrecorded => format!("{} with no record", count(review.share.unrecorded, "line")),
+        Fault::Declared => format!("{} declared only", count(review.share.declared, "line")),
     };
-    match piece.cause.as_ref().and_then(Cause::command) {
-        Some(command) => format!("{location}, by {}", quoted(command)),
-        None if piece.evidence == Evidence::Declared => location + " (declared only)",
-        None => location,
-    }
-}
-
-/// A piece with its location, or the line that stands for all the pieces of a bulk change.
-pub(super) struct Row<'a, Item> {
-    pub item: &'a Item,
-    pub text: String,
-    pub diff: &'a [String],
-}
-
-/// Folds the pieces of each command that changed many files, unless their lines were asked for.
-pub(super) fn rows<Item>(items: &[Item], piece: impl Fn(&Item) -> &Piece) -> Vec<Row<'_, Item>> {
-    let mut bulks: HashMap<&str, (BTreeSet<&str>, usize)> = HashMap::new();
-    let has_diffs = items.iter().any(|item| !piece(item).diff.is_empty());
-    for piece in items.iter().map(&piece).filter(|_| !has_diffs) {
-        if let Some((paths, lines)) =
-            piece.cause.as_ref().and_then(Cause::command).map(|it| bulks.entry(it).or_default())
-        {
-            paths.insert(&piece.path);
-            *lines += piece.weight;
+    match &review.verdict.failed_on[..] {
+        [] if review.gaps.is_empty() => "Passes the check".into(),
+        [] => "Passes the check, but not everything was seen".into(),
+        faults => {
+            format!("Fails the check: {}", Vec::from_iter(faults.iter().map(reason)).join(", "))
         }
     }
-    bulks.retain(|_, (paths, _)| paths.len() >= BULK);
-    let mut shown = BTreeSet::new();
-    let row = |item| {
-        let piece: &Piece = piece(item);
-        let text = match piece
-            .cause
-            .as_ref()
-            .and_then(Cause::command)
-            .and_then(|it| bulks.get_key_value(it))
-        {
-            Some((command, _)) if !shown.insert(*command) => return None,
-            Some((command, (paths, lines))) => format!(
-                "{}: {}, {}: {}",
-                quoted(command),
-                count(paths.len(), "file"),
-                count(*lines, "line"),
-                listed(&Vec::from_iter(paths), FILES_NAMED)
-            ),
-            None => location(piece),
+}
+
+/// What is in the diff, and is not shown or not counted.
+pub(super) fn folded(review: &Review) -> Vec<String> {
+    let with = |is_it: &dyn Fn(&ReviewedFile) -> bool| {
+        Vec::from_iter(review.files.iter().filter(|file| is_it(file)).map(|file| &file.path))
+    };
+    let mut spaced = Vec::from_iter(
+        review
+            .uncounted
+            .iter()
+            .filter(|it| !it.is_generated && !it.is_formatters)
+            .map(|piece| &piece.path),
+    );
+    spaced.dedup();
+    let lists = [
+        ("Generated, and not counted", with(&|file| file.generated)),
+        ("Harmless white space, not counted", spaced),
+        (
+            "Not shown, because they may hold secrets",
+            with(&|file| file.withheld == Some(Withheld::Secret)),
+        ),
+    ];
+    let lists = lists
+        .into_iter()
+        .filter(|(_, paths)| !paths.is_empty())
+        .map(|(what, paths)| format!("{what}: {}", listed(&paths, FILES_NAMED)));
+    lists.chain(review.reformatted.iter().take(FILES_NAMED).map(reformatted)).collect()
+}
+
+/// For each session that a hook saw: its name, and its last test run.
+pub(super) fn last_runs(review: &Review) -> Vec<(&Task, String)> {
+    let line = |task: &Task| {
+        // Its task would be the user's prompt.
+        let name = if task.state == State::Untraced {
+            "no trace".into()
+        } else {
+            excerpt(&one_line(&task.task), 50).into_owned()
         };
-        Some(Row { item, text, diff: &piece.diff })
+        format!(
+            "{name} ({}): {}",
+            task.session_id,
+            test_runs::last_run(task.last_test_run.as_ref())
+        )
     };
-    items.iter().filter_map(row).collect()
+    review.sessions.iter().filter(|task| task.observed).map(|task| (task, line(task))).collect()
 }
 
-pub(super) fn reformatted(Reformatting { cause, paths }: &Reformatting) -> String {
+pub(super) fn unseen(review: &Review) -> Vec<String> {
+    let plans = review.sessions.iter().filter_map(|task| {
+        Some(format!("the plan of {}, because {}", task.session_id, task.adr_problem.as_ref()?))
+    });
+    review.gaps.iter().map(|gap| gap.message.clone()).chain(plans).collect()
+}
+
+fn reformatted(Reformatting { cause, paths }: &Reformatting) -> String {
     format!(
         "{}: {}, formatting only",
         quoted(cause.command().unwrap_or_default()),
@@ -92,7 +98,10 @@ pub(super) fn headline(review: &Review) -> String {
     match review.share.changed {
         _ if review.files.is_empty() => "Nothing has changed.".into(),
         0 if !review.reformatted.is_empty() => "Only formatting has changed.".into(),
-        0 => "Only generated files have changed.".into(),
+        0 if review.files.iter().all(|file| file.generated) => {
+            "Only generated files have changed.".into()
+        }
+        0 => "Nothing that counts has changed.".into(),
         changed => format!(
             "{}% of {} explained",
             review.share.explained_percent,
@@ -124,13 +133,6 @@ pub(super) fn compared(review: &Review) -> String {
         short_id(&review.base),
         count(review.files.len(), "file")
     )
-}
-
-pub(super) fn generated(review: &Review) -> Option<String> {
-    let paths: Vec<_> =
-        review.files.iter().filter(|file| file.generated).map(|file| &file.path).collect();
-    (!paths.is_empty())
-        .then(|| format!("Generated, and not counted: {}", listed(&paths, FILES_NAMED)))
 }
 
 pub(super) fn facts(task: &Task) -> String {
@@ -170,6 +172,6 @@ pub(super) fn needs_attention(review: &Review) -> bool {
     !(review.undeclared.is_empty()
         && review.unrecorded.is_empty()
         && review.findings.is_empty()
-        && review.gaps.is_empty()
+        && unseen(review).is_empty()
         && marks(review).is_empty())
 }

@@ -15,12 +15,14 @@ function pieceBlock(piece) {
     deleted: "deleted",
     renamed: `renamed from ${piece.old_path}`,
     binary: "binary",
-    layout: "no text changed",
+    mode: `mode ${piece.modes?.join(" to ")}`,
+    submodule: "submodule",
+    layout: "layout only",
   }[piece.what];
   const diff = piece.diff ?? [];
   const line = (text) =>
     h(".line", { "data-sign": text[0] }, h("span.number", {}, text[0]), h("span", {}, text.slice(1)));
-  const name = ["deleted", "binary"].includes(piece.what)
+  const name = ["deleted", "binary", "submodule"].includes(piece.what)
     ? h("span.path", {}, piece.path)
     : fileLink(piece.path, piece.start, piece.path + lines);
   const more = diff.length > DIFF_LINES_SHOWN && h(".muted", {}, count(diff.length - DIFF_LINES_SHOWN, "more line"));
@@ -32,6 +34,7 @@ function pieceBlock(piece) {
       {},
       name,
       what && h("span.muted", {}, what),
+      piece.only_spacing && h("span.muted", {}, "white space"),
       piece.cause?.command && h("span.muted", {}, `by ${piece.cause.command}`),
       piece.evidence === "declared" && badge("warning", "declared only"),
     ),
@@ -52,6 +55,7 @@ function attentionCard(review) {
   const group = (title, items, draw) =>
     items.length > 0 && h(".entry", { tabindex: -1 }, section(title, items.map(draw)));
   const groups = [
+    group("Findings", review.findings, (finding) => h(".finding", {}, findingLine(finding))),
     group(
       "Marked",
       review.sessions.flatMap((task) => task.marks),
@@ -59,10 +63,22 @@ function attentionCard(review) {
     ),
     group("Undeclared agent edits", review.undeclared, (item) => [pieceBlock(item), context(item)]),
     group("Changes with no record", review.unrecorded, pieceBlock),
-    group("Not seen", review.gaps, (gap) => h("p", {}, gap.message)),
-    group("Findings", review.findings, (finding) => h(".finding", {}, findingLine(finding))),
+    group(
+      "Not seen",
+      [...review.gaps.map((gap) => gap.message), ...review.sessions.flatMap((task) => task.adr_problem ?? [])],
+      (message) => h("p", {}, message),
+    ),
   ];
   return groups.some(Boolean) && h(".card.attention", {}, h("h2", {}, "Needs attention"), groups);
+}
+
+function lastRunLine({ session_id, last_test_run: run }) {
+  const tone = { passed: "completed", unknown: "warning" }[run?.verdict] ?? "error";
+  const facts = run && [run.tests && testCounts(run.tests), run.stale && "before the last edit of code"];
+  const told = run
+    ? [badge(tone, run.verdict), " ", h("code", {}, run.command), " ", facts.filter(Boolean).join(", ")]
+    : "no test ran";
+  return h("p", {}, `Tests of ${session_id}: `, told);
 }
 
 function taskCard(task) {
@@ -99,7 +115,14 @@ async function reviewView(given) {
 function reviewParts(review) {
   const shares = Object.entries(SHARES).filter(([name]) => review.share[name] > 0);
   const generated = review.files.filter((file) => file.generated).map((file) => file.path);
+  const secret = review.files.filter((file) => file.withheld === "secret").map((file) => file.path);
+  const { passes, failed_on } = review.verdict;
   return [
+    h(
+      "p",
+      {},
+      passes ? badge("completed", "passes the check") : badge("error", `fails the check: ${failed_on.join(", ")}`),
+    ),
     h(
       "p.score",
       {},
@@ -116,9 +139,20 @@ function reviewParts(review) {
       count(review.files.length, "file"),
       ...shares.map(([name, label]) => `${review.share[name]} ${label}`),
       generated.length > 0 && `not counted: ${generated.join(", ")}`,
-      ...review.reformatted.map(({ cause, paths }) => `${cause.command}: ${count(paths.length, "file")}, formatting only`),
+      secret.length > 0 && `not shown, as they may hold secrets: ${secret.join(", ")}`,
+      ...review.reformatted.map(
+        ({ cause, paths }) => `${cause.command}: ${count(paths.length, "file")}, formatting only`,
+      ),
     ),
+    review.sessions.filter((task) => task.observed).map(lastRunLine),
     attentionCard(review),
     review.sessions.filter((task) => task.state !== "untraced").map(taskCard),
+    review.uncounted.length > 0 &&
+      h(
+        "details.card",
+        {},
+        h("summary", {}, "Not counted: white space, formatting and generated files"),
+        review.uncounted.map(pieceBlock),
+      ),
   ];
 }

@@ -17,6 +17,7 @@ function actionLine(action) {
     action.undeclared && badge("error", "undeclared"),
     h("span.what", {}, action.text),
     action.result && h("span.result", { "data-tone": tone }, action.result),
+    action.tests && h("span.muted", {}, testCounts(action.tests)),
     action.cause?.command && h("span.muted", {}, `by ${action.cause.command}`),
   );
 }
@@ -84,4 +85,9 @@ function survivingSection(session, step, place) {
     (error) => fill(body, error.message),
   );
   return section("Its lines that survive", body);
+}
+
+function testCounts(counts) {
+  const kinds = ["failed", "passed", "skipped"].filter((kind) => counts[kind] > 0);
+  return kinds.map((kind) => `${counts[kind]} ${kind}`).join(", ") || "no test ran";
 }

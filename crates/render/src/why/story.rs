@@ -16,6 +16,7 @@ use crate::session::type_style;
 const MARGIN: &str = "  ";
 const PARENTS_SHOWN: usize = 8;
 const OTHER_CANDIDATES: usize = 5;
+const WRITERS_SHOWN: usize = 4;
 const FILES_NAMED: usize = 8;
 
 /// Tells each story once.
@@ -116,6 +117,7 @@ impl<'a> Teller<'a> {
                 &[(YELLOW, &format!("changed by {}: ", self::name(later))), (PLAIN, reason)],
             );
         }
+        self.history(page, range.history.as_deref().unwrap_or_default());
         page.field(MARGIN, "commit:  ", &[(PLAIN, &commit(range, git))]);
         if let Some(session) = decision.session_id.as_ref().filter(|_| !is_told) {
             if range.evidence == Evidence::Declared {
@@ -123,6 +125,29 @@ impl<'a> Teller<'a> {
             }
             page.field(MARGIN, "more:    ", &[(BOLD, &format!("tracer render {session}"))]);
             self.told.push(decision.clone());
+        }
+    }
+
+    /// The first writer is always shown, since a line's logic is most often theirs.
+    fn history(&self, page: &mut Page, history: &[Decision]) {
+        let hidden =
+            if self.verbose { 0..0 } else { WRITERS_SHOWN - 1..history.len().saturating_sub(1) };
+        for (position, earlier) in history.iter().enumerate() {
+            if !hidden.contains(&position) {
+                let reason = earlier.reason.as_deref().unwrap_or("undeclared");
+                page.field(
+                    MARGIN,
+                    "earlier: ",
+                    &[(YELLOW, &format!("{}: ", name(earlier))), (PLAIN, reason.trim())],
+                );
+                crate::marks::write(page, MARGIN, &earlier.marks);
+            } else if position == hidden.start {
+                page.field(
+                    MARGIN,
+                    "earlier: ",
+                    &[(DIM, &format!("({} more; --verbose shows all)", hidden.len()))],
+                );
+            }
         }
     }
 

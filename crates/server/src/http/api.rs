@@ -159,5 +159,10 @@ fn stats(request: Request<parameters::Stats>) -> Result<stats::Stats> {
 }
 
 fn review(request: Request<parameters::Review>) -> Result<review::Review> {
-    review::review(&open(&request)?, request.given.range.0.as_deref(), true)
+    review::review(
+        &open(&request)?,
+        request.given.range.0.as_deref(),
+        true,
+        &review::Gate::default(),
+    )
 }

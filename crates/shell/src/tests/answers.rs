@@ -25,7 +25,7 @@ fn knows_what_the_exit_status_says_of_tests() {
         "npm test && npm run lint",
         "pytest && ruff . | tail",
         "pytest && ! echo a",
-        "git stash && pytest",
+        "ruff . && pytest",
         "if [[ -d a && (b < c) ]]; then pytest; fi",
         "for ((i = 0; i < 3; i++)); do pytest; done",
         "case $a in b) pytest;; esac",

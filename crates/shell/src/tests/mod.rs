@@ -2,4 +2,5 @@
 
 mod answers;
 mod properties;
+mod runners;
 mod storage;

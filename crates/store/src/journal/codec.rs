@@ -1,4 +1,4 @@
-//! A journal's lines as they are written down. No other code knows their fields.
+//! A journal's lines as they are written down. No code outside this folder knows their fields.
 //!
 //! Format 2 is format 1 with more fields, so one codec reads both.
 //!
@@ -14,7 +14,10 @@ use tracer_model::record::{
     Action, CallKind, Cause, Edit, Hunk, ImageId, Lines, Marker, Record, Style, Tokens,
     TranscriptPosition,
 };
+use tracer_model::testing::{Census, Summary};
 use tracer_model::{RepoPath, SessionId, StepId, Timestamp, json};
+
+use super::test_fields::{AsSummary, CensusFields};
 
 const FORMAT: u64 = 2;
 
@@ -60,11 +63,13 @@ struct RecordFields {
     id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     host: Option<String>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     subagent: bool,
     #[serde_as(as = "Option<AsCause>")]
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
+    #[serde(default, with = "CensusFields", skip_serializing_if = "is_default")]
+    census: Census,
     #[serde(flatten, with = "ActionFields")]
     action: Action,
 }
@@ -90,8 +95,11 @@ enum ActionFields {
     Shell {
         command: String,
         ok: Option<bool>,
-        #[serde(default, skip_serializing_if = "is_false")]
+        #[serde(default, skip_serializing_if = "is_default")]
         swept: bool,
+        #[serde_as(as = "Option<AsSummary>")]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tests: Option<Summary>,
     },
     Mcp {
         server: Option<String>,
@@ -141,7 +149,7 @@ enum MarkerFields {
 #[serde(remote = "Edit")]
 struct EditFields {
     path: RepoPath,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     created: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     head: Option<String>,
@@ -151,10 +159,14 @@ struct EditFields {
     #[serde_as(as = "Option<Vec<AsHunk>>")]
     #[serde(skip_serializing_if = "Option::is_none")]
     hunks: Option<Vec<Hunk>>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     inferred: bool,
-    #[serde(default, with = "StyleName", skip_serializing_if = "is_written")]
+    #[serde(default, with = "StyleName", skip_serializing_if = "is_default")]
     style: Style,
+    #[serde(default, skip_serializing_if = "is_default")]
+    only_comments: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    spacing: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     renamed_from: Option<RepoPath>,
 }
@@ -182,7 +194,7 @@ struct CauseFields {
     call: String,
     command: String,
     changed_at: Timestamp,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     tentative: bool,
 }
 
@@ -213,6 +225,8 @@ struct HunkFields {
     #[serde_as(as = "Base64")]
     #[serde(default, skip_serializing_if = "Image::is_empty")]
     removed: Image,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    follows: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -226,12 +240,18 @@ type Infallible<T> = Result<T, std::convert::Infallible>;
 serde_conv!(
     AsHunk,
     Hunk,
-    |Hunk { at, added, removed }: &Hunk| HunkFields {
+    |Hunk { at, added, removed, follows }: &Hunk| HunkFields {
         at: at.clone(),
         added: *added,
-        removed: removed.clone()
+        removed: removed.clone(),
+        follows: follows.clone()
     },
-    |HunkFields { at, added, removed }| Infallible::Ok(Hunk { at, added, removed })
+    |HunkFields { at, added, removed, follows }| Infallible::Ok(Hunk {
+        at,
+        added,
+        removed,
+        follows
+    })
 );
 serde_conv!(
     AsPosition,
@@ -273,12 +293,8 @@ fn from_base64(text: String) -> Result<Image, &'static str> {
     bytes.and_then(|bytes| Image::from_bytes(&bytes)).ok_or("damaged line fingerprints")
 }
 
-fn is_written(style: &Style) -> bool {
-    *style == Style::Written
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[cfg(test)]

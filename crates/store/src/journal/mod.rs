@@ -6,6 +6,7 @@ mod names;
 mod read;
 mod remove;
 mod stored;
+mod test_fields;
 mod write;
 
 pub use deliveries::Delivery;

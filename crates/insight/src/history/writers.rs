@@ -1,0 +1,122 @@
+//! The earlier writers of lines, through later touches and through moves within and between files.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use tracer_index::Change;
+use tracer_lineage::{Writing, likeness};
+use tracer_model::fingerprint::Substance;
+use tracer_model::record::Action;
+use tracer_model::{RepoPath, SessionId, Timestamp};
+
+use super::attribution::{Attribution, attribute};
+use super::blame::LazyBlame;
+use super::subject::Subject;
+use crate::archive::Archive;
+use crate::error::Result;
+use crate::timelines;
+
+/// A line is followed through so many moves.
+const MOVES: usize = 8;
+/// So many of the files that a session deleted are searched for a line.
+const DELETED_FILES: usize = 20;
+
+pub(crate) struct Writers<'a> {
+    archive: &'a Archive,
+    sessions: HashMap<SessionId, Rc<TakenOut>>,
+    files: HashMap<RepoPath, Rc<Attribution>>,
+}
+
+/// Where and when one session took lines out.
+#[derive(Default)]
+struct TakenOut {
+    lines: HashMap<Substance, (RepoPath, Timestamp)>,
+    files: Vec<(RepoPath, Timestamp)>,
+}
+
+impl<'a> Writers<'a> {
+    pub(crate) fn new(archive: &'a Archive) -> Self {
+        Self { archive, sessions: HashMap::new(), files: HashMap::new() }
+    }
+
+    /// The changes that wrote a line, the latest first. Its owner is among them.
+    pub(crate) fn of(&mut self, attribution: &Attribution, line: usize) -> Result<Vec<Change>> {
+        let with_change =
+            |file: &Attribution, writing: Writing| (file.changes[writing.version].clone(), writing);
+        let own = attribution.lineage.writings(&attribution.versions, line);
+        let mut found = Vec::from_iter(own.map(|writing| with_change(attribution, writing)));
+        for _ in 0..MOVES {
+            let Some((first, Writing { line, .. })) =
+                found.last().filter(|(_, it)| likeness::is_distinctive(&it.line)).cloned()
+            else {
+                break;
+            };
+            let (taken_out, known) = (self.taken_out(&first.session)?, found.len());
+            for (path, at) in
+                taken_out.lines.get(&line.substance).into_iter().chain(&taken_out.files)
+            {
+                let source = self.file(path)?;
+                // The line may have been put in its new place before it was taken from the old.
+                let end =
+                    source.changes.raw.partition_point(|change| change.at < first.at.min(*at));
+                let earlier =
+                    source.lineage.writings_of_removed(&source.versions, end.into(), &line);
+                found.extend(earlier.map(|writing| with_change(&source, writing)));
+                if found.len() > known {
+                    break;
+                }
+            }
+            if found.len() == known {
+                break;
+            }
+        }
+        Ok(found.into_iter().map(|(change, _)| change).collect())
+    }
+
+    fn taken_out(&mut self, session: &SessionId) -> Result<Rc<TakenOut>> {
+        if !self.sessions.contains_key(session) {
+            let mut taken_out = TakenOut::default();
+            for observed in
+                timelines::by_id(self.archive, session)?.iter().flat_map(|it| &it.actions)
+            {
+                let at = observed.record.at;
+                match &observed.record.action {
+                    Action::Edit(edit) if let Some(hunks) = &edit.hunks => {
+                        for line in hunks.iter().flat_map(|hunk| &hunk.removed.0) {
+                            taken_out
+                                .lines
+                                .entry(line.substance)
+                                .or_insert_with(|| (edit.path.clone(), at));
+                        }
+                    }
+                    Action::Delete { path } if taken_out.files.len() < DELETED_FILES => {
+                        taken_out.files.push((path.clone(), at))
+                    }
+                    _ => {}
+                }
+            }
+            self.sessions.insert(session.clone(), taken_out.into());
+        }
+        Ok(self.sessions[session].clone())
+    }
+
+    fn file(&mut self, path: &RepoPath) -> Result<Rc<Attribution>> {
+        if !self.files.contains_key(path) {
+            let blame = &LazyBlame::default();
+            let mut subject = Subject {
+                path,
+                lines: &[],
+                commit: None,
+                later: None,
+                repository: None,
+                blame,
+                with_removals: false,
+            };
+            self.files.insert(
+                path.clone(),
+                attribute(self.archive, &mut subject, BTreeSet::new())?.into(),
+            );
+        }
+        Ok(self.files[path].clone())
+    }
+}
