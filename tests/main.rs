@@ -9,6 +9,8 @@ mod conventions;
 mod demo;
 mod docs;
 mod doctor;
+#[cfg(unix)]
+mod gate;
 mod git_failures;
 mod hook;
 mod images;
