@@ -49,6 +49,16 @@ replay repository *flags:
     cargo build --release
     python3 -m tools.benchmarks.replay target/release/tracer {{repository}} {{flags}}
 
+# Check that a review has exactly git's lines, on a repository's last commits
+diffs repository *flags:
+    cargo build --release
+    python3 -m tools.benchmarks.diffs target/release/tracer {{repository}} {{flags}}
+
+# Count the audit's warnings about tests on Claude Code's transcripts
+conversations +transcripts:
+    cargo build --release
+    python3 -m tools.benchmarks.conversations target/release/tracer {{transcripts}}
+
 # Ask two binaries the same questions about each folder's store, and show where they differ
 compare old new +folders:
     python3 -m tools.benchmarks.compare {{old}} {{new}} {{folders}}
