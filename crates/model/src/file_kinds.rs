@@ -2,6 +2,7 @@
 
 use crate::paths;
 use crate::repo_path::RepoPath;
+use crate::text::is_among;
 
 const SECRET_NAMES: &str = ".npmrc .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .git-credentials .dockercfg \
                             .dockerconfigjson .dev.vars .s3cfg .boto .terraformrc .vault-token .vault_pass kubeconfig";
@@ -21,10 +22,6 @@ const DATA_EXTENSIONS: &str = "json jsonc json5 yaml yml toml ini txt xml proper
 /// What editors, tools and people add to the name of a copy.
 const COPY_EXTENSIONS: &str =
     "backup bak bk old orig save saved copy tmp temp swp new local dist prod production";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|known| known == word)
-}
 
 /// Whether a file is of a kind that holds secrets. Its text is never shown, and it gets no
 /// fingerprints, because a short line can be guessed from one.

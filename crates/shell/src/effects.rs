@@ -1,5 +1,7 @@
 //! What one command may do to a project's files, told from its words.
 
+use tracer_model::text::is_among;
+
 use crate::programs::{self, program};
 
 const READERS: &str = "ls cat head tail grep egrep fgrep rg ag wc pwd cd pushd popd echo which type tree stat file diff \
@@ -45,10 +47,6 @@ pub(crate) enum Effect<'a> {
     WritesText,
     /// A script or an unknown program, which may write, and reformat, anything.
     Unknown,
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 fn operands(arguments: &[String]) -> Vec<&str> {

@@ -1,5 +1,7 @@
 //! Which tests a command runs, as far as its words say.
 
+use tracer_model::text::is_among;
+
 use crate::programs::program;
 
 /// Each runner's program or subcommand, and the name under which its summary is read.
@@ -48,10 +50,6 @@ pub enum Coverage {
     No,
     Unknown,
     Yes,
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 impl Selection {

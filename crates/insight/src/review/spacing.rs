@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use tracer_model::text::is_among;
 use tracer_model::{RepoPath, file_kinds};
 
 use super::files::Hunk;
@@ -34,10 +35,6 @@ struct Rules {
     has_free_indent: bool,
     has_free_blank_lines: bool,
     is_shell: bool,
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
 }
 
 pub(super) fn weigh(path: &RepoPath, old: &str, new: &str, hunks: &[Hunk]) -> Vec<Weights> {
@@ -173,8 +170,9 @@ impl Rules {
 
     /// The line without the white space that is known not to matter. `None` if that is all of it.
     fn essence(&self, line: &str, starts_literal: bool, ends_literal: bool) -> Option<String> {
-        let is_makefile =
-            self.has_free_blank_lines && !self.has_free_indent && is_among("mk ", &self.extension);
+        let is_makefile = self.has_free_blank_lines
+            && !self.has_free_indent
+            && ["mk", ""].contains(&&*self.extension);
         let keeps_returns = self.is_shell || is_makefile || !self.has_free_blank_lines;
         let line = if keeps_returns { line } else { line.trim_end_matches('\r') };
         if starts_literal || !self.has_free_blank_lines {

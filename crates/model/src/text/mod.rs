@@ -5,3 +5,8 @@ mod wording;
 
 pub use encoding::{Encoding, decode, decode_source, without_bom};
 pub use wording::{count, excerpt, grouped};
+
+/// `list` is words with white space between them.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
