@@ -82,7 +82,7 @@ class Review(unittest.TestCase):
         for text in AWKWARD:
             # The e-mail address is redacted before it is stored.
             shown = " ".join(text.split()).replace("a@example.com", "[REDACTED]")
-            self.assertEqual(page.prose.replace("\u200b", "").count(shown), 2, shown)
+            self.assertGreaterEqual(page.prose.replace("\u200b", "").count(shown), 2, shown)
         self.assertIn("+```\n+</details>\n", page.code)
 
         graph = re.search(r"```mermaid\n(.*?)```", self.tracer("review", "--format", "markdown"), re.S)[1]

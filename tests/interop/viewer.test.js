@@ -56,7 +56,7 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
     assert.equal(await page.locator(".graph .node").count(), 3);
     await page.locator(".row", { hasText: "child" }).click();
     await sees(".panel .code", `code = '${MARKUP}'`);
-    await sees(".panel .action", `pytest ${MARKUP}`);
+    await sees(".panel .action", `pytest '${MARKUP}'`);
     await sees(".panel .finding", `broke ${MARKUP}`);
     await page.reload();
     await sees(".panel .reason", `child ${MARKUP}`);
