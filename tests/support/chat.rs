@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use similar::{DiffTag, TextDiff};
 
-use super::{Project, Run, Server};
+use super::{Project, Server};
 
 pub struct Chat {
     pub project: Project,
@@ -88,9 +88,10 @@ impl Chat {
     }
 
     /// Runs a command, and reports it.
+    #[cfg(unix)]
     pub fn run(&self, command: &str) {
-        let began = Instant::now();
-        let run = Run::of(self.project.command("sh").args(["-c", command]), b"");
+        let began = std::time::Instant::now();
+        let run = super::Run::of(self.project.command("sh").args(["-c", command]), b"");
         self.report(command, run.code == 0, began.elapsed(), &(run.out + &run.err));
     }
 
@@ -98,6 +99,7 @@ impl Chat {
         self.report(command, ok, duration, "OUTPUT-TEXT");
     }
 
+    #[cfg(unix)]
     pub fn printed(&self, command: &str, ok: bool, output: &str) {
         self.report(command, ok, Duration::from_millis(9), output);
     }
