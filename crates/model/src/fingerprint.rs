@@ -3,6 +3,7 @@
 //! Journals store these, so the hashes and their packing can never change within a journal format.
 
 use crate::file_kinds;
+use crate::hash::stable_hash;
 use crate::repo_path::RepoPath;
 
 /// The largest prime below 2^24.
@@ -135,7 +136,7 @@ pub fn spacing(path: &RepoPath, text: &str) -> u32 {
         }
         places.push(0);
     }
-    crate::stable_hash(&[&places]) as u32 | 1
+    stable_hash(&[&places]) as u32 | 1
 }
 
 /// The fingerprints of consecutive lines.
