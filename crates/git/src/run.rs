@@ -26,7 +26,11 @@ impl Git {
     /// Told from the files, because git says much the same of a broken repository as of none.
     pub fn is_in_repository(&self) -> bool {
         let is_bare = self.folder.join("HEAD").is_file() && self.folder.join("objects").is_dir();
-        is_bare || self.folder.ancestors().any(|folder| folder.join(".git").exists())
+        // A sandbox may leave an empty `.git` behind.
+        let is_used = |path: std::path::PathBuf| {
+            path.read_dir().map_or(path.exists(), |mut it| it.next().is_some())
+        };
+        is_bare || self.folder.ancestors().any(|folder| is_used(folder.join(".git")))
     }
 
     pub(crate) fn command(&self) -> Command {

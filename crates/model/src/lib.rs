@@ -30,3 +30,6 @@ pub use prices::Prices;
 pub use repo_path::RepoPath;
 pub use report::Report;
 pub use timestamp::Timestamp;
+
+/// The MCP server's name, in the hosts' config files and in the names that they give its tools.
+pub const SERVER_NAME: &str = "cursor-session-tracer";

@@ -23,12 +23,24 @@ pub struct Record {
     pub host: Option<String>,
     /// A subagent of this conversation did it.
     pub subagent: bool,
+    /// Which subagent did it, or is reported to have started or ended. A hash of the host's id.
+    pub agent: Option<String>,
+    /// The tool call that it comes from, by which it is found in the host's transcript.
+    pub call: Option<CallKey>,
+    /// The model that was at work, where the payload names it.
+    pub model: Option<String>,
+    /// It was learnt of after later records had been written, and is read in the place of its time.
+    pub is_backdated: bool,
     /// For a change that a sweep found: the call that made it.
     pub cause: Option<Cause>,
     /// For a change of a file with tests: what it has added to them, or taken away.
     pub census: Census,
     pub action: Action,
 }
+
+/// A hash of a tool call's id or, where the host gives none, of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallKey(pub u64);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
@@ -58,10 +70,24 @@ impl Record {
             id: String::new(),
             host: None,
             subagent: false,
+            agent: None,
+            call: None,
+            model: None,
+            is_backdated: false,
             cause: None,
             census: Census::default(),
             action,
         }
+    }
+
+    /// `None` for the main agent.
+    pub fn actor(&self) -> Option<&str> {
+        self.subagent.then(|| self.agent.as_deref().unwrap_or_default())
+    }
+
+    /// A subagent's work has an end too, but lies within its parent's turn.
+    pub fn ends_turn(&self) -> bool {
+        matches!(self.action, Action::TurnEnd { .. }) && !self.subagent
     }
 
     /// A reformatting, or a lock file that a command has written anew. Neither needs a reason.
@@ -81,6 +107,8 @@ pub enum Action {
     Thought {
         text: Option<String>,
         model: Option<String>,
+        /// For words from a transcript: the ids of the records of the edits and the calls that came of them.
+        leads_to: Vec<String>,
     },
     Read {
         path: RepoPath,
@@ -122,6 +150,8 @@ pub enum Action {
         tokens: Tokens,
         transcript: Option<TranscriptPosition>,
     },
+    /// The agent was told that it had changed files with no trace open.
+    Reminder,
     /// Changes may have been made that no sweep could see.
     Gap {
         message: String,
@@ -209,6 +239,9 @@ pub struct Hunk {
     /// Empty where the text was not at hand.
     pub follows: Vec<u32>,
 }
+
+/// The status of a turn whose end the host did not report. Its tokens were counted later.
+pub const UNREPORTED: &str = "unreported";
 
 /// The tokens of one turn. `tokens_in` includes the cached ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

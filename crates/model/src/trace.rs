@@ -62,6 +62,12 @@ pub struct Header {
         deserialize_with = "DefaultOnError::<Same>::deserialize_as"
     )]
     pub git: Option<GitStart>,
+    /// Present if the agent was started where its host runs no hooks of tracer's.
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "DefaultOnError::<Same>::deserialize_as"
+    )]
+    pub without_hooks: Option<WithoutHooks>,
     /// `started_at` in microseconds since 1970, which orders the sessions of one second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started_us: Option<i64>,
@@ -162,6 +168,32 @@ impl Step {
 
     pub fn at(&self) -> Option<Timestamp> {
         Timestamp::parse(&self.timestamp)
+    }
+}
+
+/// Some hosts run a project's hooks only when they are started at its root.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct WithoutHooks {
+    /// The host's id, as `tracer init --agent` takes it.
+    pub host: String,
+    /// The subfolder that it was started in.
+    pub folder: RepoPath,
+}
+
+impl WithoutHooks {
+    pub fn cause(&self) -> String {
+        format!(
+            "the agent was started in the subfolder {}, where it does not run the project's hooks",
+            self.folder
+        )
+    }
+
+    pub fn cure(&self) -> String {
+        format!("start it at the project's root, or run `tracer init --user --agent {}`", self.host)
+    }
+
+    pub fn sentence(&self) -> String {
+        format!("No hook runs, because {}. To cure that, {}.", self.cause(), self.cure())
     }
 }
 

@@ -10,8 +10,7 @@ use crate::usage::Usage;
 pub fn turns(records: &[Record]) -> Vec<Range<usize>> {
     let mut start = 0;
     let same_turn = |earlier: &Record, later: &Record| {
-        !matches!(earlier.action, Action::TurnEnd { .. })
-            && !matches!(later.action, Action::Prompt { .. })
+        !earlier.ends_turn() && !matches!(later.action, Action::Prompt { .. })
     };
     let ranges = records.chunk_by(same_turn).map(|turn| {
         start += turn.len();
@@ -20,16 +19,20 @@ pub fn turns(records: &[Record]) -> Vec<Range<usize>> {
     ranges.collect()
 }
 
-/// What one turn used, or `None` if it has not ended.
+/// What one turn used, its subagents included. `None` if it has not ended.
 pub fn usage_of_turn(turn: &[Record], prices: &Prices) -> Option<Usage> {
-    let Action::TurnEnd { model, tokens, .. } = &turn.last()?.action else { return None };
-    let model = model.as_ref().or_else(|| {
-        turn.iter().rev().find_map(|record| match &record.action {
-            Action::Thought { model, .. } if !record.subagent => model.as_ref(),
-            _ => None,
-        })
+    turn.last().filter(|last| last.ends_turn())?;
+    let model_of_thoughts = turn.iter().rev().find_map(|record| match &record.action {
+        Action::Thought { model, .. } if !record.subagent => model.as_deref(),
+        _ => None,
     });
-    Some(priced(model.map(String::as_str), tokens, prices))
+    let ends = turn.iter().filter_map(|record| match &record.action {
+        Action::TurnEnd { model, tokens, .. } => {
+            Some(priced(model.as_deref().or(model_of_thoughts), tokens, prices))
+        }
+        _ => None,
+    });
+    Some(Usage::total(&Vec::from_iter(ends)))
 }
 
 pub fn priced(model: Option<&str>, tokens: &Tokens, prices: &Prices) -> Usage {

@@ -62,6 +62,13 @@ fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &RepoPath> {
     let in_scope = timeline.session.parts.iter().flat_map(|part| &part.header.repo_snapshot);
     declared
         .chain(in_scope)
+        .chain(
+            timeline
+                .session
+                .parts
+                .iter()
+                .filter_map(|it| Some(&it.header.without_hooks.as_ref()?.folder)),
+        )
         .chain(timeline.actions.iter().filter_map(|action| Some(action.touch()?.1)))
 }
 
@@ -138,6 +145,7 @@ impl Filter<'_> {
         (header.session_id, header.slug) = (id.clone(), trace::slug(&header.task));
         header.repo_snapshot.retain(|path| (self.is_shared)(path));
         header.other_arguments.clear();
+        header.without_hooks.take_if(|it| !(self.is_shared)(&it.folder));
         header.cursor_stats.declared.clear();
         header.cursor_stats.composer_id = None;
         for step in &mut trace.events {
@@ -164,6 +172,8 @@ impl Filter<'_> {
     /// A prompt without its text still marks a turn, and a thought without its text names a model.
     fn record(&self, mut record: Record) -> Option<Record> {
         self.redact(record.cause.as_mut().map(|cause| &mut cause.command));
+        // Some keys are hashes of a call's arguments, with which a guess at them could be checked.
+        record.call = None;
         match &mut record.action {
             Action::Prompt { text }
             | Action::Thought { text, .. }
@@ -186,7 +196,7 @@ impl Filter<'_> {
                     (edit.lines, edit.hunks) = (None, None);
                 }
             }
-            Action::Trace { .. } | Action::Compaction { .. } => {}
+            Action::Trace { .. } | Action::Compaction { .. } | Action::Reminder => {}
             Action::Unknown => return None,
         }
         Some(record)

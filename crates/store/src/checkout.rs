@@ -20,7 +20,13 @@ impl Checkout {
     pub fn at(top: &Path) -> Option<Self> {
         let dot_git = top.join(".git");
         if fs::metadata(&dot_git).ok()?.is_dir() {
-            return Some(Self { top: top.into(), git_dir: dot_git.clone(), common_dir: dot_git });
+            // An agent's sandbox may leave an empty `.git` behind, which is none to git either.
+            let is_real = dot_git.join("HEAD").symlink_metadata().is_ok();
+            return is_real.then(|| Self {
+                top: top.into(),
+                git_dir: dot_git.clone(),
+                common_dir: dot_git,
+            });
         }
         let git_dir = top.join(first_line(&dot_git)?.strip_prefix("gitdir:")?.trim());
         let common_dir = first_line(&git_dir.join("commondir"))

@@ -3,6 +3,7 @@
 //! The hook links this crate, so nothing here may start a runtime, a child process or an eager regex.
 
 pub mod checkout;
+pub mod consent;
 pub mod disk;
 mod document;
 mod error;
@@ -31,6 +32,6 @@ pub use layout::Store;
 pub use lock::Lock;
 pub use recorder::{Appended, NewSession, NewStep, Parent, Recorder, Started};
 pub use redact::Redactor;
-pub use settings::{Settings, recording_disabled};
+pub use settings::Settings;
 pub use stamp::Stamp;
 pub use workspace::{Search, Workspace};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use tracer_model::kinds::Outcome;
-use tracer_model::trace::{self, GitStart, Header, Step};
+use tracer_model::trace::{self, GitStart, Header, Step, WithoutHooks};
 use tracer_model::usage::{Stats, Usage};
 use tracer_model::{RepoPath, SessionId, StepId, Timestamp, limits};
 
@@ -30,6 +30,7 @@ pub struct NewSession {
     pub files_in_scope: Vec<RepoPath>,
     pub adr_id: Option<String>,
     pub git: Option<GitStart>,
+    pub without_hooks: Option<WithoutHooks>,
     pub other_arguments: Map<String, Value>,
 }
 
@@ -97,6 +98,7 @@ impl Recorder {
             repo_snapshot: new.files_in_scope.clone(),
             cursor_stats: Stats { tool_call_count: Some(0), ..Stats::default() },
             git: new.git,
+            without_hooks: new.without_hooks,
             started_us: Some(now.0),
             other_arguments: new.other_arguments,
             ..Header::default()

@@ -12,13 +12,16 @@ use crate::disk;
 use crate::redact::Redactor;
 
 const PRIVACY_NAMES: [&str; 3] = ["prompts", "thoughts", "redact_patterns"];
-const OTHER_NAMES: [&str; 4] = ["sweep", "test_commands", "token_budget", "prices"];
+const OTHER_NAMES: [&str; 6] =
+    ["record", "remind", "sweep", "test_commands", "token_budget", "prices"];
 /// An unknown setting with one of these in its name was probably meant to keep something out.
 const PRIVACY_WORDS: [&str; 7] =
     ["prompt", "thought", "think", "redact", "pattern", "secret", "priva"];
 
 #[derive(Debug)]
 pub struct Settings {
+    pub record: bool,
+    pub remind: bool,
     pub prompts: bool,
     pub thoughts: bool,
     redact_patterns: Vec<Regex>,
@@ -34,6 +37,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            record: true,
+            remind: true,
             prompts: true,
             thoughts: true,
             redact_patterns: Vec::new(),
@@ -45,12 +50,6 @@ impl Default for Settings {
             privacy_mistake: None,
         }
     }
-}
-
-pub fn recording_disabled() -> bool {
-    std::env::var("TRACER_DISABLE").is_ok_and(|value| {
-        !matches!(&*value.trim().to_lowercase(), "" | "0" | "false" | "no" | "off")
-    })
 }
 
 impl Settings {
@@ -89,6 +88,9 @@ impl Settings {
 
     fn note(&mut self, mistake: &str, bears_on_privacy: bool) {
         let effect = match bears_on_privacy {
+            _ if !self.record && mistake.starts_with("\"record\"") => {
+                "Until it is fixed, nothing is recorded"
+            }
             true => "Until it is fixed, prompts and thoughts are not recorded",
             false => "It is ignored",
         };
@@ -102,6 +104,11 @@ impl Settings {
     fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
         match name {
             "$schema" => {}
+            // Whoever writes anything else than true here means to switch it off.
+            "record" => {
+                self.record = read(value, "true or false").inspect_err(|_| self.record = false)?
+            }
+            "remind" => self.remind = read(value, "true or false")?,
             "prompts" => self.prompts = read(value, "true or false")?,
             "thoughts" => self.thoughts = read(value, "true or false")?,
             "redact_patterns" => self.set_patterns(value)?,

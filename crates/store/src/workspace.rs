@@ -15,6 +15,7 @@ use crate::settings::Settings;
 pub struct Search {
     named: Vec<(&'static str, PathBuf)>,
     from_host: Vec<PathBuf>,
+    started_in: Vec<PathBuf>,
 }
 
 impl Search {
@@ -25,12 +26,14 @@ impl Search {
             ("TRACER_ROOT", env::var_os("TRACER_ROOT").map(PathBuf::from)),
         ];
         let named = named.into_iter().filter_map(|(origin, path)| Some((origin, given(&path?)?)));
-        Self { named: named.collect(), from_host: Vec::new() }
+        Self { named: named.collect(), ..Self::default() }
     }
 
-    /// Adds the folders that the host names in the environment of the processes it starts.
-    pub fn with_host_folders(mut self, folders: &[PathBuf]) -> Self {
-        self.from_host.extend(folders.iter().filter_map(|folder| given(folder)));
+    /// Adds what the host names in the environment of the processes it starts: the roots of its
+    /// projects, and the folder that it was started in.
+    pub fn with_host_folders(mut self, (roots, starts): &(Vec<PathBuf>, Vec<PathBuf>)) -> Self {
+        self.from_host.extend(roots.iter().filter_map(|folder| given(folder)));
+        self.started_in.extend(starts.iter().filter_map(|folder| given(folder)));
         self
     }
 
@@ -47,7 +50,9 @@ impl Search {
 
     /// The workspace that the editor named, if there is one.
     pub fn hosted(&self) -> Option<Workspace> {
-        self.from_host.iter().find_map(|path| Workspace::at(path))
+        let around = |folder: &PathBuf| Workspace::around(folder).ok();
+        let named = self.from_host.iter().find_map(|path| Workspace::at(path));
+        named.or_else(|| self.started_in.iter().find_map(around))
     }
 
     pub fn find(&self) -> Result<Workspace> {
@@ -101,7 +106,7 @@ impl Workspace {
                 || home.as_ref().is_some_and(|home| path == home || path == home.join(".cursor"))
         };
         let is_project =
-            |path: &Path| path.join(".cursor/traces").is_dir() || path.join(".git").exists();
+            |path: &Path| path.join(".cursor/traces").is_dir() || Checkout::at(path).is_some();
         let project = folder.ancestors().find(|path| !is_no_project(path) && is_project(path));
         Some(project.unwrap_or(&folder))
             .filter(|root| !is_no_project(root))
@@ -124,6 +129,12 @@ impl Workspace {
             .iter()
             .find_map(|root| Settings::load(&root.join(Settings::FILE)))
             .unwrap_or_default()
+    }
+
+    /// A repository of dotfiles in the home folder does not count: everything would lie in it.
+    pub fn is_in_repository(&self) -> bool {
+        let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        Checkout::containing(&self.root).is_some_and(|checkout| Some(checkout.top) != home)
     }
 
     /// The form in which a path is stored: relative to the root where it lies below it.

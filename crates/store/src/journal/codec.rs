@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{serde_as, serde_conv};
 use tracer_model::fingerprint::Image;
 use tracer_model::record::{
-    Action, CallKind, Cause, Edit, Hunk, ImageId, Lines, Marker, Record, Style, Tokens,
+    Action, CallKey, CallKind, Cause, Edit, Hunk, ImageId, Lines, Marker, Record, Style, Tokens,
     TranscriptPosition,
 };
 use tracer_model::testing::{Census, Summary};
@@ -65,6 +65,15 @@ struct RecordFields {
     host: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     subagent: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<String>,
+    #[serde_as(as = "Option<AsKey>")]
+    #[serde(rename = "call_key", skip_serializing_if = "Option::is_none")]
+    call: Option<CallKey>,
+    #[serde(rename = "by_model", skip_serializing_if = "Option::is_none")]
+    model: Option<String>,
+    #[serde(rename = "backdated", default, skip_serializing_if = "is_default")]
+    is_backdated: bool,
     #[serde_as(as = "Option<AsCause>")]
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
@@ -84,6 +93,8 @@ enum ActionFields {
     Thought {
         text: Option<String>,
         model: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        leads_to: Vec<String>,
     },
     Read {
         path: RepoPath,
@@ -129,6 +140,7 @@ enum ActionFields {
         #[serde(skip_serializing_if = "Option::is_none")]
         transcript: Option<TranscriptPosition>,
     },
+    Reminder,
     Gap {
         message: String,
     },
@@ -265,6 +277,9 @@ serde_conv!(
 serde_conv!(StrictId, SessionId, SessionId::to_string, |id: String| id.parse());
 serde_conv!(AsCause, Cause, |cause: &Cause| WrappedCause(cause.clone()), |WrappedCause(cause)| {
     Infallible::Ok(cause)
+});
+serde_conv!(AsKey, CallKey, |key: &CallKey| format!("{:016x}", key.0), |key: String| {
+    u64::from_str_radix(&key, 16).map(CallKey)
 });
 serde_conv!(Base64, Image, to_base64, from_base64);
 serde_conv!(

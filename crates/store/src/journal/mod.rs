@@ -1,5 +1,6 @@
 //! What the agent did: one append-only file of JSON lines for each conversation.
 
+mod adopt;
 mod codec;
 mod deliveries;
 mod names;
@@ -9,6 +10,7 @@ mod stored;
 mod test_fields;
 mod write;
 
+pub use adopt::adopt;
 pub use deliveries::Delivery;
 pub use names::{name_for, untraced_id, was_pulled};
 pub use read::Journal;

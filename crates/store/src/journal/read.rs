@@ -41,8 +41,10 @@ impl Journal {
                         (journal.records[position], journal.offsets[position]) = (record, offset);
                     }
                     None => {
-                        latest = latest.max(record.at);
-                        record.at = latest;
+                        if !record.is_backdated {
+                            latest = latest.max(record.at);
+                            record.at = latest;
+                        }
                         positions.insert(record.id.clone(), journal.records.len());
                         journal.records.push(record);
                         journal.offsets.push(offset);
@@ -50,19 +52,25 @@ impl Journal {
                 },
             }
         })?;
+        if !journal.records.is_sorted_by_key(|record| record.at) {
+            let mut lines =
+                Vec::from_iter(journal.records.drain(..).zip(journal.offsets.drain(..)));
+            lines.sort_by_key(|(record, _)| record.at);
+            (journal.records, journal.offsets) = lines.into_iter().unzip();
+        }
         let skipped = text::count(skipped, "line");
         journal.damage = first_problem.map(|problem| format!("{problem}; skipped {skipped}"));
         Ok(journal)
     }
 
-    /// Visits the records of the whole lines from `start` on, each as often as it was written.
-    /// Returns where the last one ends.
-    pub fn read_from(path: &Path, start: u64, mut visit: impl FnMut(Record)) -> Result<u64> {
+    /// Visits the records of the whole lines from `start` on, each as often as it was written, and
+    /// with where its line starts. Returns where the last one ends.
+    pub fn read_from(path: &Path, start: u64, mut visit: impl FnMut(u64, Record)) -> Result<u64> {
         let mut end = start;
         for_each_line(path, start, |offset, line| {
             if line.ends_with(b"\n") {
                 end = offset + line.len() as u64;
-                parse_line(line).into_iter().flatten().for_each(&mut visit);
+                parse_line(line).into_iter().flatten().for_each(|record| visit(offset, record));
             }
         })?;
         Ok(end)

@@ -83,7 +83,9 @@ impl<'a> Writer<'a> {
     fn write(&mut self, name: &str, records: &[Record]) -> Result<()> {
         let mut lines = Vec::new();
         for mut record in records.iter().cloned() {
-            record.sorts_at = self.recent.take_sorting_time(record.at);
+            if !record.is_backdated {
+                record.sorts_at = self.recent.take_sorting_time(record.at);
+            }
             // Without the lock, `rm` could prune the image before its record is there.
             if let Action::Edit(Edit { path, lines: Some(lines), .. }) = &mut record.action
                 && let Lines::Inline(image) = lines
