@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Number, Value};
-use tracer_model::{json, stable_hash};
+use tracer_model::record::CallKey;
+use tracer_model::{json, paths, stable_hash};
 
 #[derive(Debug)]
 pub(crate) struct Field<T>(pub Option<T>);
@@ -81,4 +82,23 @@ pub(crate) fn joined<const N: usize>(texts: [&Text; N]) -> String {
 
 pub(crate) fn milliseconds(number: &Option<Number>) -> Option<Duration> {
     Duration::try_from_secs_f64(number.as_ref()?.as_f64()? / 1000.0).ok()
+}
+
+pub(crate) fn key_of_id(id: &Text) -> Option<CallKey> {
+    id.get().map(|id| CallKey(stable_hash(&[id.as_bytes()])))
+}
+
+/// For a host whose payloads have no id for a call. Its transcript may order the fields otherwise.
+pub(crate) fn key_of_arguments(arguments: &Value) -> CallKey {
+    let mut arguments = json::into_unquoted(arguments.clone());
+    arguments.sort_all_objects();
+    CallKey(stable_hash(&[arguments.to_string().as_bytes()]))
+}
+
+/// A path that may be relative to the agent's folder, which need not be the project's root.
+pub(crate) fn resolved(folder: &Text, path: &str) -> String {
+    match folder.get().filter(|_| !paths::is_absolute(&paths::tidy(path))) {
+        Some(folder) => paths::tidy(&format!("{folder}/{path}")),
+        None => path.into(),
+    }
 }

@@ -4,19 +4,29 @@
 //! Nothing here writes to the store. CONTRIBUTING.md shows how to add a host.
 
 mod claude;
+mod codex;
+mod copilot;
 mod cursor;
+mod dialect;
 mod field;
+mod gemini;
 mod host;
 mod mcp_call;
 mod observation;
 mod patch;
 mod registry;
+mod setup;
 mod string_edits;
+mod transcript;
+mod unified;
+mod user_files;
 
 pub use cursor::simulation;
-pub use host::{Fault, HookEvent, Host, Rule, Setup, TranscriptUsage};
+pub use host::Host;
 pub use mcp_call::McpCall;
-pub use observation::{Event, Replacement, Shell, Source, TurnEnd, Write};
+pub use observation::{Event, Finished, Replacement, Shell, Source, Subagent, TurnEnd, Write};
 pub use registry::{
     DEFAULT, HOSTS, Observation, Unrecognised, is_hosts_own, observe, project_folders,
 };
+pub use setup::{Allowance, Approval, Fault, Files, HookEvent, Rule, Scope, Setup};
+pub use transcript::{Entry, Reading, Transcript};

@@ -23,6 +23,11 @@ impl McpCall {
         crate::field::milliseconds(&self.duration_ms)
     }
 
+    /// The server and the tool in a name like `mcp__server__tool`.
+    pub(crate) fn split_name(name: &str) -> Option<(&str, &str)> {
+        name.strip_prefix("mcp__")?.split_once("__")
+    }
+
     /// Hosts send the arguments and the result as JSON, or as strings that hold it.
     pub(crate) fn new(tool: &str, arguments: Value, result: Value, failed: bool) -> Self {
         let (result, result_text) = match result {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tracer_model::Report;
-use tracer_model::record::Tokens;
+use tracer_model::record::{CallKey, Tokens, UNREPORTED};
 
 use crate::mcp_call::McpCall;
 
@@ -12,11 +12,17 @@ use crate::mcp_call::McpCall;
 pub struct Source {
     pub event_name: String,
     pub conversation: Option<String>,
-    /// The events are those of a subagent of `conversation`.
-    pub subagent: bool,
+    /// The id of the subagent of `conversation` whose events these are.
+    pub subagent: Option<String>,
+    /// For a subagent whose parent is not yet known: the id of the call that started it.
+    pub delegation: Option<String>,
+    pub call: Option<CallKey>,
+    pub model: Option<String>,
     pub roots: Vec<String>,
     /// The folder that the agent is in, for a host that names no roots.
     pub folder: Option<String>,
+    /// `folder` is only that of one command, and may lie outside the project.
+    pub may_have_strayed: bool,
     pub report: Report,
     /// Tells this payload from the next about the same subject.
     pub digest: u64,
@@ -39,12 +45,9 @@ pub enum Event {
         command: Option<String>,
     },
     Shell(Shell),
+    Finished(Finished),
     Mcp(McpCall),
-    Subagent {
-        agent_type: Option<String>,
-        task: Option<String>,
-        status: Option<String>,
-    },
+    Subagent(Subagent),
     Compaction(Option<String>),
     TurnEnd(TurnEnd),
 }
@@ -59,6 +62,37 @@ pub struct Shell {
     pub in_background: bool,
     /// It is read for a test runner's summary, and never stored.
     pub output: String,
+}
+
+/// A command that went on in the background has ended.
+#[derive(Debug, PartialEq)]
+pub struct Finished {
+    pub call: CallKey,
+    pub ok: bool,
+    pub output: String,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Subagent {
+    pub agent_type: Option<String>,
+    pub task: Option<String>,
+    /// `None` at its start.
+    pub status: Option<String>,
+    /// Present if its actions are reported too. Some may have come as a conversation of this id.
+    pub id: Option<String>,
+    /// The id of the call that started it.
+    pub delegation: Option<String>,
+}
+
+impl Subagent {
+    pub(crate) fn ended(agent_type: Option<String>, id: Option<String>) -> Event {
+        Event::Subagent(Self { agent_type, id, status: Some("ended".into()), ..Self::default() })
+    }
+
+    /// Some hosts report a subagent's task as if a user had typed it.
+    pub(crate) fn prompted(agent_type: Option<String>, id: String, task: Option<String>) -> Event {
+        Event::Subagent(Self { agent_type, id: Some(id), task, ..Self::default() })
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -87,6 +121,29 @@ pub struct TurnEnd {
     pub status: Option<String>,
     pub model: Option<String>,
     pub tokens: Tokens,
-    /// The file in which the host reports usage, if the payload has none.
+    /// The file in which the host reports usage and the agent's words.
     pub transcript: Option<String>,
+    /// The id of the subagent whose work it is that has ended.
+    pub subagent: Option<String>,
+}
+
+impl TurnEnd {
+    pub(crate) fn with(transcript: Option<String>) -> Self {
+        Self { transcript, ..Self::default() }
+    }
+
+    /// A turn that is interrupted or cut short has no event of its own. So one is put before each
+    /// prompt and at the end of the conversation, and counts only if a turn was still going.
+    pub(crate) fn unreported(transcript: Option<String>) -> Option<Event> {
+        let status = Some(UNREPORTED.into());
+        Some(Event::TurnEnd(Self { status, ..Self::with(Some(transcript?)) }))
+    }
+
+    pub(crate) fn of_subagent(id: Option<String>, transcript: Option<String>) -> Option<Event> {
+        Some(Event::TurnEnd(Self { subagent: Some(id?), ..Self::with(Some(transcript?)) }))
+    }
+
+    pub fn is_unreported(&self) -> bool {
+        self.status.as_deref() == Some(UNREPORTED)
+    }
 }

@@ -1,24 +1,27 @@
 //! The patches that start with `*** Begin Patch`, a format that several hosts use. They have no
 //! line numbers.
 
+use serde_json::Value;
+
+use crate::field::{self, Text};
 use crate::observation::{Event, Replacement, Write};
 
-pub(crate) fn events(patch: &str) -> Vec<Event> {
+/// Its paths start from `folder`, if there is one.
+fn events(patch: &str, folder: &Text) -> Vec<Event> {
     let (mut events, mut in_run) = (Vec::new(), false);
     for line in patch.lines() {
         let was_in_run = std::mem::take(&mut in_run);
-        let write = |path: &str, created| {
-            Event::Write(Write { path: path.into(), created, ..Write::default() })
-        };
+        let write = |path, created| Event::Write(Write { path, created, ..Write::default() });
+        let header = line.strip_prefix("*** ").and_then(|header| header.split_once(": "));
         match (
-            line.strip_prefix("*** ").and_then(|header| header.split_once(": ")),
+            header.map(|(verb, path)| (verb, field::resolved(folder, path.trim()))),
             events.last_mut(),
         ) {
-            (Some(("Delete File", path)), _) => events.push(Event::Delete(path.into())),
+            (Some(("Delete File", path)), _) => events.push(Event::Delete(path)),
             (Some(("Add File", path)), _) => events.push(write(path, true)),
             (Some(("Update File", path)), _) => events.push(write(path, false)),
             (Some(("Move to", path)), Some(Event::Write(write))) => {
-                let old = std::mem::replace(&mut write.path, path.into());
+                let old = std::mem::replace(&mut write.path, path);
                 write.moved_from = Some(old.clone());
                 write.replacements.get_or_insert_default();
                 events.insert(events.len() - 1, Event::Delete(old));
@@ -38,6 +41,13 @@ pub(crate) fn events(patch: &str) -> Vec<Event> {
     events
 }
 
+/// Of a tool whose input is a patch, or has one as a field.
+pub(crate) fn events_in(input: &Value, folder: &Text) -> Vec<Event> {
+    let fields = input.as_object().into_iter().flat_map(|object| object.values());
+    let texts = [input].into_iter().chain(fields).filter_map(Value::as_str);
+    texts.flat_map(|patch| events(patch, folder)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -54,6 +64,9 @@ mod tests {
             replacements,
             ..Write::default()
         };
-        assert_eq!(events(patch), [Event::Delete("a".into()), Event::Write(write)]);
+        assert_eq!(
+            events(patch, &Text::default()),
+            [Event::Delete("a".into()), Event::Write(write)]
+        );
     }
 }

@@ -6,11 +6,14 @@ use serde_json::Value;
 use tracer_model::{RepoPath, Timestamp};
 
 use crate::claude::Claude;
+use crate::codex::Codex;
+use crate::copilot::Copilot;
 use crate::cursor::Cursor;
+use crate::gemini::Gemini;
 use crate::host::Host;
 use crate::observation::{Event, Source};
 
-pub const HOSTS: &[&dyn Host] = &[&Cursor, &Claude];
+pub const HOSTS: &[&dyn Host] = &[&Cursor, &Claude, &Codex, &Gemini, &Copilot];
 /// The one that a bare `tracer init` sets up.
 pub const DEFAULT: &dyn Host = HOSTS[0];
 
@@ -33,15 +36,17 @@ pub fn observe(payload: Value, at: Timestamp) -> Result<Observation, Unrecognise
     Ok(Observation { host, at, source, events })
 }
 
-/// The folders that hosts name in the environment of the processes that they start.
-pub fn project_folders() -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for name in HOSTS.iter().flat_map(|host| host.project_variables()) {
+/// The folders that these hosts name in the environment of the processes that they start: the
+/// roots of projects, and then the folders in which a host was started.
+pub fn project_folders(hosts: &[&dyn Host]) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut roots = Vec::new();
+    for name in hosts.iter().flat_map(|host| host.project_variables()) {
         let value = std::env::var(name).unwrap_or_default();
         // A comma separates the folders, but may also stand in a folder's name.
-        folders.extend([value.as_str()].into_iter().chain(value.split(',')).map(PathBuf::from));
+        roots.extend([value.as_str()].into_iter().chain(value.split(',')).map(PathBuf::from));
     }
-    folders
+    let starts = hosts.iter().filter_map(|host| std::env::var_os(host.start_variable()?));
+    (roots, starts.map(PathBuf::from).collect())
 }
 
 /// Whether a host keeps its own notes there, which are no change to the project.
@@ -63,15 +68,28 @@ mod tests {
             (json!({ "hook_event_name": "afterFileEdit" }), Some("cursor")),
             (json!({ "hook_event_name": "Stop", "session_id": "s" }), Some("claude")),
             (json!({ "hook_event_name": "NotYetKnown", "prompt_id": "p" }), Some("claude")),
-            // Codex, Copilot through Claude Code's files, Copilot through its own, and Gemini.
-            (json!({ "hook_event_name": "PostToolUse", "session_id": "s", "turn_id": "t" }), None),
+            (
+                json!({ "hook_event_name": "PostToolUse", "session_id": "s", "turn_id": "t" }),
+                Some("codex"),
+            ),
             (
                 json!({ "hook_event_name": "SessionEnd", "transcript_path": "/s/rollout-1.jsonl" }),
-                None,
+                Some("codex"),
             ),
-            (json!({ "hook_event_name": "Stop", "session_id": "s", "timestamp": "2026" }), None),
-            (json!({ "hook_event_name": "postToolUse", "sessionId": "s", "timestamp": 1 }), None),
-            (json!({ "hook_event_name": "AfterTool", "session_id": "s" }), None),
+            (
+                json!({ "hook_event_name": "Stop", "session_id": "s", "timestamp": "2026" }),
+                Some("copilot"),
+            ),
+            (json!({ "sessionId": "s", "timestamp": 1 }), Some("copilot")),
+            (json!({ "hook_event_name": "AfterTool", "session_id": "s" }), Some("gemini")),
+            (
+                json!({ "hook_event_name": "SessionEnd", "timestamp": "2026", "transcript_path": "/t/chats/session-1.jsonl" }),
+                Some("gemini"),
+            ),
+            (json!({ "hook_event_name": "SessionEnd", "timestamp": "2026" }), Some("copilot")),
+            (json!({ "hook_event_name": "ToolFinished", "session_id": "s", "turn_id": "t" }), None),
+            (json!({ "hook_event_name": "ToolFinished", "session_id": "s", "timestamp": 1 }), None),
+            (json!({ "session_id": "s" }), None),
         ];
         for (payload, expected) in payloads {
             let claimants = HOSTS.iter().filter(|host| host.recognises(&payload));

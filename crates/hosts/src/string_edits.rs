@@ -10,7 +10,9 @@ use crate::observation::Replacement;
 #[serde(default)]
 pub(crate) struct StringEdits {
     edits: Field<Vec<Field<StringEdits>>>,
+    #[serde(alias = "old_str")]
     old_string: Text,
+    #[serde(alias = "new_str")]
     new_string: Text,
 }
 

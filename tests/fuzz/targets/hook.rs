@@ -2,14 +2,16 @@
 #![no_main]
 
 use libfuzzer_sys::Corpus;
+use tracer_capture::Flags;
 use tracer_fuzz::Project;
 use tracer_model::Timestamp;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
     let project = Project::default();
     let payloads: Vec<&[u8]> = bytes.split(|byte| *byte == b'\n').take(12).collect();
+    let flags = Flags { root: Some(project.root().into()), is_users: false, may_remind: true };
     payloads.iter().for_each(|payload| {
-        tracer_capture::capture(*payload, Some(project.root()), Timestamp::now())
+        tracer_capture::capture(*payload, &flags, Timestamp::now());
     });
     let store = project.workspace.store();
     if store.journal_folder().exists() {

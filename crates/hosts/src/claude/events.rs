@@ -1,11 +1,11 @@
 //! What Claude Code's payloads mean.
 
-use tracer_model::Report;
-
-use super::payload::{PatchHunk, Payload, ToolInput, ToolResponse};
+use super::payload::{Payload, ToolInput, ToolResponse};
+use super::prompt;
 use crate::field::{self, digest};
 use crate::mcp_call::McpCall;
-use crate::observation::{Event, Replacement, Shell, Source, TurnEnd, Write};
+use crate::observation::{Event, Shell, Source, Subagent, TurnEnd, Write};
+use crate::unified::changed_runs;
 
 pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
     let Payload { tool_use_id, prompt_id, agent_id, last_assistant_message, .. } = &payload;
@@ -13,39 +13,62 @@ pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
     let source = Source {
         event_name: name.clone(),
         conversation: payload.session_id.owned(),
-        subagent: agent_id.get().is_some() && !name.starts_with("Subagent"),
-        roots: Vec::new(),
+        subagent: agent_id.owned().filter(|_| !name.starts_with("Subagent")),
+        call: field::key_of_id(tool_use_id),
+        model: payload.model.owned(),
         folder: payload.cwd.owned(),
-        report: Report::Only,
         digest: digest((&name, tool_use_id, prompt_id, agent_id, last_assistant_message)),
         identified: tool_use_id.get().is_some(),
+        ..Source::default()
     };
-    let event = match &*name {
-        "UserPromptSubmit" => Some(Event::Prompt(payload.prompt.0.unwrap_or_default())),
+    (source, events(&name, payload).into_iter().flatten().collect())
+}
+
+fn events(name: &str, payload: Payload) -> Vec<Option<Event>> {
+    let (transcript, agent_type, agent) =
+        (payload.transcript_path.owned(), payload.agent_type.owned(), payload.agent_id.owned());
+    let event = match name {
+        "UserPromptSubmit" => {
+            let text = payload.prompt.0.unwrap_or_default();
+            return match prompt::request(&text) {
+                Some(request) => {
+                    vec![TurnEnd::unreported(transcript), Some(Event::Prompt(request))]
+                }
+                None => prompt::finished(&text).map(|it| Some(Event::Finished(it))).collect(),
+            };
+        }
         "PreToolUse" => Some(Event::BeforeCall {
             command: field::object::<ToolInput>(payload.tool_input).command.owned(),
         }),
         "PostToolUse" => tool_event(payload, false),
         "PostToolUseFailure" => tool_event(payload, true),
-        "SubagentStart" | "SubagentStop" => Some(Event::Subagent {
-            agent_type: payload.agent_type.owned(),
-            task: None,
-            status: (name == "SubagentStop").then(|| "ended".into()),
-        }),
+        // The summary for a compaction is written by an agent that has no type, and does nothing else.
+        "SubagentStop" if payload.agent_type.as_deref() == Some("") => None,
+        "SubagentStart" => {
+            Some(Event::Subagent(Subagent { agent_type, id: agent, ..Subagent::default() }))
+        }
+        "SubagentStop" => {
+            let end = TurnEnd::of_subagent(agent.clone(), payload.agent_transcript_path.owned());
+            return vec![end, Some(Subagent::ended(agent_type, agent))];
+        }
         "PreCompact" => Some(Event::Compaction(payload.trigger.owned())),
         "Stop" => Some(Event::TurnEnd(TurnEnd {
-            transcript: payload.transcript_path.owned(),
-            ..TurnEnd::default()
+            model: payload.model.owned(),
+            ..TurnEnd::with(transcript)
         })),
+        "StopFailure" if agent.is_none() => Some(Event::TurnEnd(TurnEnd {
+            status: Some("error".into()),
+            ..TurnEnd::with(transcript)
+        })),
+        "SessionEnd" => TurnEnd::unreported(transcript),
         _ => None,
     };
-    (source, Vec::from_iter(event))
+    vec![event]
 }
 
 fn tool_event(payload: Payload, failed: bool) -> Option<Event> {
     let tool = payload.tool_name.get()?;
-    if let Some((server, tool)) = tool.strip_prefix("mcp__").and_then(|name| name.split_once("__"))
-    {
+    if let Some((server, tool)) = McpCall::split_name(tool) {
         let call = McpCall::new(tool, payload.tool_input, payload.tool_response, failed);
         return Some(Event::Mcp(McpCall {
             server: Some(server.into()),
@@ -86,27 +109,4 @@ fn tool_event(payload: Payload, failed: bool) -> Option<Event> {
         })),
         _ => None,
     }
-}
-
-/// The runs of changed lines in a patch, without their context.
-fn changed_runs(patch: &[PatchHunk]) -> Option<Vec<Replacement>> {
-    let mut runs: Vec<Replacement> = Vec::new();
-    for hunk in patch {
-        let mut line = usize::try_from(hunk.new_start.0?).ok()?.saturating_sub(1);
-        let mut in_run = false;
-        for text in &hunk.lines {
-            let (sign, text) = text.split_at_checked(1).unwrap_or((" ", ""));
-            if matches!(sign, "+" | "-") && !std::mem::replace(&mut in_run, true) {
-                runs.push(Replacement { line: Some(line), ..Replacement::default() });
-            }
-            match sign {
-                "-" => runs.last_mut()?.old.extend([text, "\n"]),
-                "+" => runs.last_mut()?.new.extend([text, "\n"]),
-                "\\" => {}
-                _ => in_run = false,
-            }
-            line = line.saturating_add(usize::from(!matches!(sign, "-" | "\\")));
-        }
-    }
-    Some(runs).filter(|runs| !runs.is_empty())
 }

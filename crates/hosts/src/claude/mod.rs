@@ -3,6 +3,7 @@
 mod events;
 mod host;
 mod payload;
+mod prompt;
 mod setup;
 mod transcript;
 

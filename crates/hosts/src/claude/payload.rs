@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
-use crate::field::{Count, Field, Text};
+use crate::field::{Field, Text};
 use crate::string_edits::StringEdits;
+use crate::unified::Hunk;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -17,6 +18,8 @@ pub(super) struct Payload {
     pub prompt_id: Text,
     pub cwd: Text,
     pub transcript_path: Text,
+    pub agent_transcript_path: Text,
+    pub model: Text,
 
     pub prompt: Text,
     pub trigger: Text,
@@ -50,7 +53,8 @@ pub(super) struct ToolResponse {
     /// `create` or `update`, after a Write.
     #[serde(rename = "type")]
     pub kind: Text,
-    pub structured_patch: Field<Vec<PatchHunk>>,
+    /// A leading tab is spelt as two spaces here.
+    pub structured_patch: Field<Vec<Hunk>>,
     #[serde(alias = "original_file")]
     pub original_file: Text,
     pub stdout: Text,
@@ -58,13 +62,4 @@ pub(super) struct ToolResponse {
     pub interrupted: Field<bool>,
     /// Also of a command that has outlasted its time-out.
     pub background_task_id: Text,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct PatchHunk {
-    /// Counted from 1.
-    pub new_start: Count,
-    /// Each with its sign, as in a unified diff. A leading tab is spelt as two spaces.
-    pub lines: Vec<String>,
 }

@@ -1,23 +1,20 @@
-//! Counts tokens in Claude Code's transcript, since its payloads report none.
-
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
-use std::path::Path;
+//! Claude Code's transcript. One reply spans several lines, each with one block of it.
 
 use serde::Deserialize;
-use tracer_model::record::{Tokens, TranscriptPosition};
-use tracer_model::{json, text};
+use serde_json::Value;
+use tracer_model::record::Tokens;
 
+use super::prompt;
 use crate::field::{self, Count, Field, Text};
-use crate::host::TranscriptUsage;
+use crate::transcript::{self, Entry, Reading, Transcript, total};
 
-/// One line of the transcript.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Entry {
+struct Line {
     #[serde(rename = "type")]
     kind: Text,
     is_meta: Field<bool>,
+    is_compact_summary: Field<bool>,
     message: Field<Message>,
 }
 
@@ -26,7 +23,8 @@ struct Entry {
 struct Message {
     id: Text,
     model: Text,
-    content: Field<Vec<Block>>,
+    /// A list of blocks, or a prompt's text.
+    content: Value,
     usage: Field<Usage>,
 }
 
@@ -35,6 +33,9 @@ struct Message {
 struct Block {
     #[serde(rename = "type")]
     kind: Text,
+    id: Text,
+    text: Text,
+    thinking: Text,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -47,56 +48,59 @@ struct Usage {
     cache_creation_input_tokens: Count,
 }
 
-/// Counts the usage after `from`. The file can lag behind the hook, and what is late is counted
-/// with the next turn. Without `from`, only the last turn counts: tracer did not see the others.
-pub(super) fn usage(
-    transcript: &Path,
-    from: Option<&TranscriptPosition>,
-) -> Option<TranscriptUsage> {
-    let size = transcript.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-    let from = from.filter(|from| from.offset <= size);
-    let mut position = from.cloned().unwrap_or_default();
-    let mut reader = BufReader::new(File::open(transcript).ok()?);
-    reader.seek(SeekFrom::Start(position.offset)).ok()?;
-    let mut messages: Vec<(String, Usage)> = Vec::new();
-    let (mut model, mut line) = (None, Vec::new());
-    while reader.read_until(b'\n', &mut line).ok()? > 0 {
-        let parsed = json::parse(&text::decode(&line));
-        if parsed.is_err() && !line.ends_with(b"\n") {
-            break;
-        }
-        position.offset += line.len() as u64;
-        line.clear();
-        let entry: Entry = field::object(parsed.unwrap_or_default());
-        let message = entry.message.0.unwrap_or_default();
-        // Tool results are stored as the user's lines too.
-        let is_result = message.content.iter().flatten().any(|block| block.kind.is("tool_result"));
-        match (entry.kind.get(), message.id.owned(), *message.usage) {
-            (Some("user"), ..) if from.is_none() && !entry.is_meta.is_true() && !is_result => {
-                messages.clear()
+pub(super) fn read(reading: &Reading) -> Option<Transcript> {
+    let mut last_reply = None;
+    transcript::read(reading, |line: Line, entries| {
+        let Message { id, model, content, usage } = line.message.0.unwrap_or_default();
+        let blocks: Vec<Block> = match content {
+            Value::Array(blocks) => blocks.into_iter().map(field::object).collect(),
+            Value::String(text) => vec![Block { text: Field(Some(text)), ..Block::default() }],
+            _ => Vec::new(),
+        };
+        match line.kind.get() {
+            Some("user") if !line.is_meta.is_true() && !line.is_compact_summary.is_true() => {
+                entries.extend(is_prompt(&blocks).then_some(Entry::Prompt));
             }
-            (Some("assistant"), Some(id), Some(usage))
-                if position.message.as_ref() != Some(&id) =>
-            {
-                // One message spans several lines, and the last has its final count.
-                messages.retain(|(earlier, _)| *earlier != id);
-                messages.push((id, usage));
-                model = message.model.owned().filter(|name| !name.starts_with('<')).or(model);
+            // Claude Code's own messages, as of an error, have `<synthetic>` for a model.
+            Some("assistant") if !model.get().is_some_and(|name| name.starts_with('<')) => {
+                if std::mem::replace(&mut last_reply, id.owned()) != id.owned() {
+                    entries.push(Entry::Break { speaker: None });
+                }
+                entries.extend(blocks.iter().filter_map(|block| match block.kind.get()? {
+                    "tool_use" => Some(Entry::Call {
+                        speaker: None,
+                        key: field::key_of_id(&block.id)?,
+                        model: model.owned(),
+                    }),
+                    _ => Entry::words(None, block.thinking.get().or(block.text.get())),
+                }));
+                let entry = |usage| Entry::Usage {
+                    reply: id.owned(),
+                    model: model.owned(),
+                    tokens: tokens(usage),
+                };
+                entries.extend(usage.map(entry));
             }
             _ => {}
         }
+    })
+}
+
+/// The results of tools are stored as the user's lines too.
+fn is_prompt(blocks: &[Block]) -> bool {
+    !blocks.iter().any(|block| block.kind.is("tool_result"))
+        && blocks
+            .iter()
+            .filter_map(|block| block.text.get())
+            .any(|text| prompt::request(text).is_some())
+}
+
+fn tokens(usage: Usage) -> Tokens {
+    let (read, written) = (usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
+    Tokens {
+        tokens_in: total([usage.input_tokens, read, written]),
+        tokens_out: usage.output_tokens.0,
+        cache_read: read.0,
+        cache_write: written.0,
     }
-    let sum = |field: fn(&Usage) -> Count| {
-        messages.iter().map(|(_, usage)| field(usage).0.unwrap_or(0)).reduce(u64::saturating_add)
-    };
-    let (cache_read, cache_write) =
-        (sum(|it| it.cache_read_input_tokens), sum(|it| it.cache_creation_input_tokens));
-    let tokens_in = [sum(|it| it.input_tokens), cache_read, cache_write]
-        .into_iter()
-        .flatten()
-        .reduce(u64::saturating_add);
-    let tokens =
-        Tokens { tokens_in, tokens_out: sum(|it| it.output_tokens), cache_read, cache_write };
-    position.message = messages.pop().map(|(id, _)| id).or(position.message);
-    Some(TranscriptUsage { model, tokens, position })
 }

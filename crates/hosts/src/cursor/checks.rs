@@ -1,8 +1,10 @@
 //! The rules that Cursor holds its config files to.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use crate::host::Fault;
+use crate::setup::Fault;
 
 const EVENTS: &str = "sessionStart sessionEnd beforeSubmitPrompt preToolUse postToolUse postToolUseFailure \
                       beforeReadFile beforeTabFileRead afterFileEdit afterTabFileEdit beforeShellExecution \
@@ -13,7 +15,7 @@ pub(super) fn is_event(name: &str) -> bool {
     EVENTS.split(' ').any(|event| event == name)
 }
 
-pub(super) fn rule_fault(rule: &str) -> Option<Fault> {
+pub(super) fn rule_fault(_file: &Path, rule: &str) -> Option<Fault> {
     let mut front_matter = rule.lines().skip(1).take_while(|line| line.trim() != "---");
     let always = rule.starts_with("---")
         && front_matter.any(|line| line.replace(' ', "").trim() == "alwaysApply:true");
@@ -45,6 +47,22 @@ pub(super) fn hooks_fault(file: &Value) -> Option<Fault> {
     }
     (!faults.is_empty())
         .then(|| Fault { problem: faults.join("; "), fix: "correct or remove that" })
+}
+
+/// Cursor's command line cuts out comments, even inside strings, and then parses strictly.
+pub(super) fn fault_for_the_cli(text: &str) -> Option<Fault> {
+    let comments = regex_lite::Regex::new(r"//[^\r\n]*|(?s:/\*.*?\*/)").ok()?;
+    let error = serde_json::from_str::<Value>(&comments.replace_all(text, "")).err()?;
+    Some(match error.to_string().starts_with("trailing comma") {
+        true => Fault {
+            problem: "it has a trailing comma, which Cursor's CLI cannot read".into(),
+            fix: "remove that comma",
+        },
+        false => Fault {
+            problem: "Cursor's CLI takes the // of a URL, or a /* in a string, for a comment, and cannot read the rest".into(),
+            fix: r"write each such slash as \/, or move the command into a script",
+        },
+    })
 }
 
 /// JavaScript does not tell `1.0` from `1`.

@@ -9,7 +9,7 @@ use tracer_model::{Report, json, paths};
 use super::payload::{Payload, ToolInput, ToolOutput};
 use crate::field::{self, Field, Text, digest};
 use crate::mcp_call::McpCall;
-use crate::observation::{Event, Shell, Source, TurnEnd, Write};
+use crate::observation::{Event, Shell, Source, Subagent, TurnEnd, Write};
 use crate::patch;
 
 pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
@@ -25,15 +25,22 @@ pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
 fn source(payload: &Payload) -> Source {
     let Payload { generation_id, tool_use_id, subagent_id, status, loop_count, .. } = payload;
     let name = payload.hook_event_name.get().unwrap_or_default();
+    let is_about_subagent = name.starts_with("subagent");
     let ids = [&payload.conversation_id, &payload.session_id];
     let conversation = ids.into_iter().filter_map(Text::owned).find(|id| id != "unknown");
     let parent = payload.transcript_path.get().and_then(parent_conversation);
+    let delegation = payload.parent_tool_call_id.owned();
+    // A turn has one model, which its end names best. But a turn may have no end, and a subagent has none.
+    let names_model = name == "beforeSubmitPrompt" || parent.is_some() || delegation.is_some();
     Source {
         event_name: name.into(),
-        subagent: parent.is_some(),
-        conversation: parent.or(conversation),
+        subagent: parent.as_ref().map(|_| conversation.clone().unwrap_or_default()),
+        delegation: delegation.filter(|_| parent.is_none()),
+        conversation: parent
+            .or(payload.parent_conversation_id.owned().filter(|_| is_about_subagent))
+            .or(conversation),
+        model: model(payload).filter(|_| names_model),
         roots: payload.workspace_roots.iter().flatten().filter_map(Text::owned).collect(),
-        folder: None,
         report: match name {
             "afterFileEdit" | "afterShellExecution" | "afterMCPExecution" => Report::Specific,
             "postToolUse" | "postToolUseFailure" => Report::Generic,
@@ -52,10 +59,11 @@ fn source(payload: &Payload) -> Source {
             _ => digest((name, generation_id, tool_use_id, subagent_id, &payload.duration)),
         },
         identified: tool_use_id.get().or(subagent_id.get()).is_some(),
+        ..Source::default()
     }
 }
 
-/// A subagent's transcript lies in `<parent>/subagents/`, which is its only link to the parent.
+/// A subagent's transcript lies in `<parent>/subagents/`, which names the parent at once.
 fn parent_conversation(transcript: &str) -> Option<String> {
     let path = paths::tidy(transcript);
     let (parent, _) = path.split_once("/agent-transcripts/")?.1.split_once("/subagents/")?;
@@ -83,12 +91,14 @@ fn event(name: &str, mut payload: Payload) -> Option<Event> {
             let (tool, result) = (payload.tool_name.owned()?, take(&mut payload.result_json));
             mcp_call(payload, &tool, result, false)
         }
-        "subagentStart" | "subagentStop" => Event::Subagent {
+        "subagentStart" | "subagentStop" => Event::Subagent(Subagent {
             agent_type: payload.subagent_type.owned(),
             task: payload.description.owned().or(payload.task.owned()),
             status: (name == "subagentStop")
                 .then(|| payload.status.get().unwrap_or("ended").into()),
-        },
+            id: payload.child_conversation_id.owned(),
+            delegation: payload.subagent_id.owned(),
+        }),
         "preCompact" => Event::Compaction(payload.trigger.owned()),
         "stop" => Event::TurnEnd(TurnEnd {
             status: payload.status.owned(),
@@ -99,7 +109,7 @@ fn event(name: &str, mut payload: Payload) -> Option<Event> {
                 cache_read: payload.cache_read_tokens.0,
                 cache_write: payload.cache_write_tokens.0,
             },
-            transcript: None,
+            ..TurnEnd::default()
         }),
         _ => return None,
     })
@@ -127,7 +137,8 @@ fn tool_events(mut payload: Payload, failed: bool) -> Vec<Event> {
         return vec![mcp_call(payload, tool, output, failed)];
     }
     let input = json::into_unquoted(take(&mut payload.tool_input));
-    let patched = if tool == "ApplyPatch" { patched_files(&input) } else { Vec::new() };
+    let patched =
+        if tool == "ApplyPatch" { patch::events_in(&input, &Text::default()) } else { Vec::new() };
     let output = match json::into_unquoted(output) {
         Value::String(text) => ToolOutput { output: Field(Some(text)), ..ToolOutput::default() },
         other => field::object(other),
@@ -172,9 +183,4 @@ fn shell(payload: &Payload, input: &ToolInput, output: &ToolOutput, failed: bool
         in_background,
         output,
     }))
-}
-
-fn patched_files(input: &Value) -> Vec<Event> {
-    let fields = input.as_object().into_iter().flat_map(|object| object.values());
-    [input].into_iter().chain(fields).filter_map(Value::as_str).flat_map(patch::events).collect()
 }

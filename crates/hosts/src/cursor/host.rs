@@ -1,9 +1,12 @@
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{checks, events, setup};
 use crate::field;
-use crate::host::{Fault, Host, Setup};
+use crate::host::Host;
 use crate::observation::{Event, Source};
+use crate::setup::{Approval, Fault, Files, Scope, Setup};
 
 pub(crate) struct Cursor;
 
@@ -27,9 +30,12 @@ impl Host for Cursor {
         events::read(field::object(payload))
     }
 
+    fn context(&self, _event_name: &str, text: &str) -> Value {
+        json!({ "additional_context": text })
+    }
+
     fn project_variables(&self) -> &'static [&'static str] {
-        // Cursor also sets Claude Code's variable, which outranks its list of folders.
-        &["CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"]
+        &["CURSOR_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"]
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -44,8 +50,16 @@ impl Host for Cursor {
         json!({ "command": command, "timeout": timeout_seconds })
     }
 
-    fn hooks_fault(&self, file: &Value) -> Option<Fault> {
-        checks::hooks_fault(file)
+    fn files(&self, scope: Scope) -> Files {
+        setup::files(scope)
+    }
+
+    fn hooks_fault(&self, text: &str, file: &Value) -> Option<Fault> {
+        checks::hooks_fault(file).or_else(|| checks::fault_for_the_cli(text))
+    }
+
+    fn approvals(&self, scope: Scope, _home: &Path) -> Vec<Approval> {
+        setup::approvals(scope)
     }
 
     fn probe(&self) -> Value {

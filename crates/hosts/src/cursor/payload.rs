@@ -47,7 +47,11 @@ pub(super) struct Payload {
     pub server_name: Text,
     pub mcp_server: Text,
 
+    /// The id of the call that started the subagent, which its own events have as `parent_tool_call_id`.
     pub subagent_id: Text,
+    pub parent_tool_call_id: Text,
+    pub parent_conversation_id: Text,
+    pub child_conversation_id: Text,
     pub subagent_type: Text,
     pub description: Text,
     pub task: Text,

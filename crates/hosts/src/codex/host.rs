@@ -1,0 +1,51 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{events, setup, transcript};
+use crate::dialect::{self, Dialect};
+use crate::field;
+use crate::host::Host;
+use crate::observation::{Event, Source};
+use crate::setup::{Approval, Files, Scope, Setup};
+use crate::transcript::{Reading, Transcript};
+
+pub(crate) struct Codex;
+
+impl Host for Codex {
+    fn id(&self) -> &'static str {
+        "codex"
+    }
+
+    fn name(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn recognises(&self, payload: &Value) -> bool {
+        dialect::of(payload) == Some(Dialect::Codex)
+    }
+
+    fn read(&self, payload: Value) -> (Source, Vec<Event>) {
+        events::read(field::object(payload))
+    }
+
+    fn transcript(&self, reading: &Reading) -> Option<Transcript> {
+        transcript::read(reading)
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &setup::SETUP
+    }
+
+    fn files(&self, scope: Scope) -> Files {
+        setup::files(scope)
+    }
+
+    fn approvals(&self, scope: Scope, home: &Path) -> Vec<Approval> {
+        setup::approvals(scope, home)
+    }
+
+    fn probe(&self) -> Value {
+        json!({ "hook_event_name": "SessionStart", "turn_id": "doctor" })
+    }
+}

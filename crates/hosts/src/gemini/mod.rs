@@ -1,0 +1,8 @@
+//! Google's Gemini CLI.
+
+mod events;
+mod host;
+mod setup;
+mod transcript;
+
+pub(crate) use host::Gemini;
