@@ -6,7 +6,7 @@ use tracer_hosts::{McpCall, Shell};
 use tracer_model::record::{Action, Record};
 use tracer_model::{Timestamp, stable_hash};
 use tracer_shell::CommandLine;
-use tracer_store::{Redactor, Stamp, journal};
+use tracer_store::{Redactor, Stamp};
 
 use crate::destination::{Destination, Identity};
 use crate::excerpts::{COMMAND_CHARS, NAME_CHARS};
@@ -46,11 +46,7 @@ pub(crate) fn observe_command(destination: &Destination, shell: &Shell, redactor
         && (appended.is_written || detail > 0)
     {
         let record = Record { id: appended.id, ..destination.blank(action(true)) };
-        destination.counting_failure(journal::append_all(
-            destination.workspace.store(),
-            &destination.name,
-            &[record],
-        ));
+        destination.append_all(&[record]);
     }
 }
 
@@ -96,11 +92,15 @@ pub(crate) fn observe_tool(
     }
 }
 
-/// Where the host gives no duration, all that is known is that it began after the last record.
+/// Where the host gives no duration and no event before the call, all that is known is that it
+/// began after the last record.
 fn began(destination: &Destination, duration: Option<Duration>) -> Timestamp {
     let at = destination.observation.at;
     let last_record = || Stamp::of(&destination.journal_file()).map_or(at, |stamp| stamp.modified);
-    duration.map_or_else(last_record, |duration| at.before(duration))
+    duration
+        .map(|duration| at.before(duration))
+        .or_else(|| sweep::start_of_call(destination))
+        .unwrap_or_else(last_record)
 }
 
 /// The same for both events of one call, however each orders the arguments.

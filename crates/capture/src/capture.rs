@@ -1,57 +1,71 @@
 //! From the bytes on a hook's input to the workspaces that record them.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use tracer_hosts::{Observation, Unrecognised};
+use serde_json::Value;
+use tracer_hosts::{HOSTS, Observation, Unrecognised};
 use tracer_model::Timestamp;
-use tracer_store::{Search, recording_disabled};
+use tracer_store::{Search, consent};
 
 use crate::workspaces::Workspaces;
-use crate::{input, observe};
+use crate::{input, observe, reminder};
 
 /// The hook's watchdog ends it after four seconds, and by then a gap must have been recorded.
 const TIME_FOR_SWEEPS: Duration = Duration::from_millis(3300);
 
-/// Records the first payload on `input`. What cannot be recorded is counted for `tracer doctor`.
-pub fn capture(input: impl Read, root_flag: Option<&Path>, at: Timestamp) {
+/// The hook's command line.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub root: Option<PathBuf>,
+    /// The user's own set-up runs the hook, and not a project's.
+    pub is_users: bool,
+    pub may_remind: bool,
+}
+
+/// Records the first payload on `input`, and returns what the host is to be told, if anything.
+/// What cannot be recorded is counted for `tracer doctor`.
+pub fn capture(input: impl Read, flags: &Flags, at: Timestamp) -> Option<Value> {
     let deadline = Instant::now() + TIME_FOR_SWEEPS;
-    // Read even when disabled: the host may take a closed pipe for a failure.
-    let observation = read(input, at);
-    match observation {
-        _ if recording_disabled() => tracing::debug!("TRACER_DISABLE is set"),
-        Ok(observation) => record(&observation, root_flag, deadline),
-        Err(cause) => count_dropped(cause, root_flag, at),
-    }
+    // Read even when nothing may be recorded: the host may take a closed pipe for a failure.
+    let observation = read(input, at).inspect_err(|cause| count_dropped(cause, flags, at)).ok()?;
+    record(&observation, flags, deadline)
 }
 
 fn read(input: impl Read, at: Timestamp) -> Result<Observation, &'static str> {
     let payload = input::first_value(input)?;
-    if payload["hook_event_name"].as_str().is_none_or(str::is_empty) {
-        return Err("a payload had no hook_event_name");
-    }
-    tracer_hosts::observe(payload, at)
-        .map_err(|Unrecognised| "a payload came from an agent that tracer does not know")
+    let is_named = payload["hook_event_name"].as_str().is_some_and(|name| !name.is_empty());
+    tracer_hosts::observe(payload, at).map_err(|Unrecognised| match is_named {
+        true => "a payload came from an agent that tracer does not know",
+        false => "a payload had no hook_event_name",
+    })
 }
 
-fn record(observation: &Observation, root_flag: Option<&Path>, deadline: Instant) {
+fn record(observation: &Observation, flags: &Flags, deadline: Instant) -> Option<Value> {
     let Observation { host, source, events, .. } = observation;
     tracing::debug!(host = host.id(), event = ?tracer_model::text::excerpt(&source.event_name, 60), actions = events.len(), "payload");
     if events.is_empty() {
-        return;
+        return None;
     }
-    let Some(workspaces) = Workspaces::find(source, root_flag) else {
-        return tracing::debug!("the payload names no project");
+    let Some(workspaces) = Workspaces::find(observation, flags.root.as_deref(), flags.is_users)
+    else {
+        tracing::debug!("the payload names no project");
+        return None;
     };
-    events.iter().for_each(|event| observe::observe(observation, event, &workspaces, deadline));
+    let reached = events
+        .iter()
+        .filter_map(|event| observe::observe(observation, event, &workspaces, deadline));
+    reminder::due(&Vec::from_iter(reached).pop().filter(|_| flags.may_remind)?)
 }
 
 /// Counts a payload that was lost before its workspace was known.
-pub fn count_dropped(cause: &str, root_flag: Option<&Path>, at: Timestamp) {
-    let workspace =
-        Search::new(root_flag).with_host_folders(&tracer_hosts::project_folders()).find();
-    if let Some(workspace) = workspace.ok().filter(|_| !recording_disabled()) {
+pub fn count_dropped(cause: &str, flags: &Flags, at: Timestamp) {
+    let search =
+        Search::new(flags.root.as_deref()).with_host_folders(&tracer_hosts::project_folders(HOSTS));
+    if let Ok(workspace) = search.find()
+        && consent::check(Some((&workspace, &workspace.settings())), flags.is_users).is_ok()
+    {
         workspace.store().count_dropped(cause, at);
     }
 }

@@ -5,9 +5,11 @@ use std::time::Instant;
 
 use tracer_hosts::{Observation, Source};
 use tracer_model::record::{Action, Record};
-use tracer_model::stable_hash;
+use tracer_model::{Report, stable_hash};
 use tracer_store::journal::{self, Appended, Delivery};
-use tracer_store::{Result, Settings, Workspace};
+use tracer_store::{Result, Settings, Workspace, consent};
+
+use crate::excerpts::NAME_CHARS;
 
 pub(crate) struct Destination<'a> {
     pub workspace: &'a Workspace,
@@ -35,15 +37,25 @@ impl Identity {
 }
 
 impl<'a> Destination<'a> {
+    /// `None` where nothing may be recorded.
     pub(crate) fn new(
         workspace: &'a Workspace,
         observation: &'a Observation,
         work_tree: PathBuf,
         deadline: Instant,
-    ) -> Self {
+        is_users: bool,
+    ) -> Option<Self> {
+        let settings = workspace.settings();
+        let allowed = consent::check(Some((workspace, &settings)), is_users);
+        allowed.inspect_err(|cause| tracing::debug!("{cause}")).ok()?;
         let name =
             journal::name_for(observation.source.conversation.as_deref().unwrap_or_default());
-        Self { workspace, settings: workspace.settings(), observation, name, work_tree, deadline }
+        Some(Self { workspace, settings, observation, name, work_tree, deadline })
+    }
+
+    /// What is kept of a name that the host gives, such as a model's.
+    pub(crate) fn stored_name(&self, name: Option<&str>) -> Option<String> {
+        name.map(|name| self.settings.redactor().excerpt(name, NAME_CHARS))
     }
 
     pub(crate) fn journal_file(&self) -> PathBuf {
@@ -53,9 +65,21 @@ impl<'a> Destination<'a> {
     /// A record of this observation that has no id yet.
     pub(crate) fn blank(&self, action: Action) -> Record {
         let Observation { host, at, source, .. } = self.observation;
+        // Only a change needs a model and words to explain it.
+        let may_explain_a_change = !matches!(
+            action,
+            Action::Read { .. }
+                | Action::Trace { .. }
+                | Action::Subagent { .. }
+                | Action::TurnEnd { .. }
+                | Action::Reminder
+        );
         Record {
             host: Some(host.id().into()),
-            subagent: source.subagent,
+            subagent: source.subagent.is_some(),
+            agent: source.subagent.as_deref().map(journal::name_for),
+            call: source.call.filter(|_| may_explain_a_change),
+            model: self.stored_name(source.model.as_deref().filter(|_| may_explain_a_change)),
             ..Record::new(*at, action)
         }
     }
@@ -70,12 +94,31 @@ impl<'a> Destination<'a> {
         let Source { report, digest, identified, .. } = self.observation.source;
         let event = stable_hash(&[&digest.to_le_bytes(), &result.to_le_bytes()]);
         let delivery = Delivery { report, subject, result, event, identified, detail };
-        self.counting_failure(journal::append(
-            self.workspace.store(),
-            &self.name,
-            &delivery,
-            record,
-        ))
+        self.deliver(&delivery, record)
+    }
+
+    /// For a record that is no event's, and that every copy of the hook would write: `occasion` tells
+    /// it from the next. Returns whether this copy was the first.
+    pub(crate) fn append_once(&self, occasion: Identity, record: Record) -> bool {
+        let Identity { subject, result, detail } = occasion;
+        let delivery = Delivery {
+            report: Report::Only,
+            subject,
+            result,
+            event: result,
+            identified: true,
+            detail,
+        };
+        self.deliver(&delivery, record).is_some_and(|appended| appended.is_new)
+    }
+
+    /// For records that have their ids.
+    pub(crate) fn append_all(&self, records: &[Record]) {
+        self.counting_failure(journal::append_all(self.workspace.store(), &self.name, records));
+    }
+
+    fn deliver(&self, delivery: &Delivery, record: Record) -> Option<Appended> {
+        self.counting_failure(journal::append(self.workspace.store(), &self.name, delivery, record))
     }
 
     pub(crate) fn counting_failure<T>(&self, result: Result<T>) -> Option<T> {

@@ -24,6 +24,34 @@ pub(crate) fn prose(text: &str, max_chars: usize, redactor: &Redactor) -> String
     redactor.excerpt(kept.trim(), max_chars)
 }
 
+/// What an agent said before a change, as one text. A long passage keeps its start, which states
+/// the problem, and its end, which draws the conclusion.
+pub(crate) fn words(passages: &[&str], redactor: &Redactor) -> String {
+    const CUT: &str = " … ";
+    let passages =
+        Vec::from_iter(passages.iter().map(|passage| prose(passage, PROSE_BYTES, redactor)));
+    let mut lengths = Vec::from_iter(passages.iter().map(|passage| passage.chars().count() + 1));
+    lengths.sort_unstable();
+    // What a short passage does not need of its share goes to the longer ones.
+    let (mut room, mut share) = (THOUGHT_CHARS, 0);
+    for (number, length) in lengths.iter().enumerate() {
+        share = room / (lengths.len() - number);
+        room -= share.min(*length);
+    }
+    let shortened = |passage: &String| {
+        let letters = Vec::from_iter(passage.chars());
+        if letters.len() < share {
+            return passage.clone();
+        }
+        let half = share.saturating_sub(CUT.len()) / 2;
+        let [start, end] =
+            [&letters[..half], &letters[letters.len() - half..]].map(String::from_iter);
+        let start = start.rsplit_once(' ').map_or(&*start, |(whole_words, _)| whole_words);
+        [start, CUT, end.split_once(' ').map_or(&*end, |(_, whole_words)| whole_words)].concat()
+    };
+    Vec::from_iter(passages.iter().map(shortened)).join("\n")
+}
+
 /// People type fences more loosely than Markdown allows. So this returns the text with its fences
 /// at the margin, and a copy of equal length in which no tag can start a block that would hide one.
 fn as_markdown(text: &str) -> (String, String) {
@@ -38,6 +66,17 @@ fn as_markdown(text: &str) -> (String, String) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn long_words_keep_their_start_and_their_conclusion() {
+        let long = format!("The rate differs. {}So it is looked up.", "On and on. ".repeat(500));
+        let kept = words(&[&long, "Editing now."], &Redactor::default());
+        assert!(
+            kept.starts_with("The rate differs. On")
+                && kept.ends_with("So it is looked up.\nEditing now.")
+        );
+        assert!((550..=THOUGHT_CHARS).contains(&kept.chars().count()), "{kept}");
+    }
 
     #[test]
     fn fenced_code_is_left_out_however_it_is_typed() {

@@ -9,32 +9,41 @@ use tracer_model::stable_hash;
 use tracer_shell::CommandLine;
 
 use crate::destination::{Destination, Identity};
-use crate::excerpts::{self, NAME_CHARS, PROMPT_CHARS, THOUGHT_CHARS};
+use crate::excerpts::{self, PROMPT_CHARS, THOUGHT_CHARS};
 use crate::sweep::{self, EditWatch, Moment};
 use crate::workspaces::{Workspaces, work_tree_around};
-use crate::{calls, edit, tally, turn_end};
+use crate::{calls, edit, late_results, subagents, tally, turn_end};
 
-pub(crate) fn observe(
-    observation: &Observation,
+/// Returns the journal that it went to, or the first of them.
+pub(crate) fn observe<'a>(
+    observation: &'a Observation,
     event: &Event,
-    workspaces: &Workspaces,
+    workspaces: &'a Workspaces,
     deadline: Instant,
-) {
+) -> Option<Destination<'a>> {
+    let journal_in = |workspace, work_tree| {
+        let destination =
+            Destination::new(workspace, observation, work_tree, deadline, workspaces.is_users);
+        destination.inspect(subagents::note_delegation)
+    };
     let path = match event {
         Event::Read(path) | Event::Delete(path) => path,
         Event::Write(write) => &write.path,
         _ => {
-            for (number, workspace) in workspaces.recording().enumerate() {
-                let work_tree =
-                    work_tree_around(workspace, observation.source.folder.as_ref().map(Path::new));
-                let destination = Destination::new(workspace, observation, work_tree, deadline);
-                tally::keeping_up(&destination, || observe_in(&destination, event, number == 0));
+            let folder = observation.source.folder.as_ref().map(Path::new);
+            let all = workspaces
+                .recording()
+                .filter_map(|it| journal_in(it, work_tree_around(it, folder)));
+            let destinations = Vec::from_iter(all);
+            for (number, destination) in destinations.iter().enumerate() {
+                tally::keeping_up(destination, || observe_in(destination, event, number == 0));
             }
-            return;
+            return destinations.into_iter().next();
         }
     };
-    let Some(file) = workspaces.locate(path) else { return };
-    let destination = &Destination::new(file.workspace, observation, file.work_tree(), deadline);
+    let file = workspaces.locate(path)?;
+    let found = journal_in(file.workspace, file.work_tree())?;
+    let destination = &found;
     let (path, watch) = (file.stored.clone(), EditWatch::begin(destination, &file.stored));
     tally::keeping_up(destination, || match event {
         Event::Write(write) => {
@@ -48,12 +57,13 @@ pub(crate) fn observe(
         }
     });
     sweep::at(destination, Moment::Other);
+    Some(found)
 }
 
 fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
     let settings = &destination.settings;
     let redactor = settings.redactor();
-    let name = |name: &Option<String>| name.as_ref().map(|name| redactor.excerpt(name, NAME_CHARS));
+    let name = |name: &Option<String>| destination.stored_name(name.as_deref());
     let (identity, action, moment) = match event {
         Event::Prompt(text) => {
             let result = stable_hash(&[text.as_bytes()]);
@@ -64,18 +74,14 @@ fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
             let identity =
                 Identity { detail: model.is_some().into(), ..Identity::of("thought", text) };
             let text = settings.thoughts.then(|| excerpts::prose(text, THOUGHT_CHARS, &redactor));
-            (identity, Action::Thought { text, model: name(model) }, Moment::AfterThinking)
+            (
+                identity,
+                Action::Thought { text, model: name(model), leads_to: Vec::new() },
+                Moment::AfterThinking,
+            )
         }
-        Event::Subagent { agent_type, task, status } => (
-            Identity::of("subagent", task.as_deref().unwrap_or_default()),
-            // A subagent's task is a prompt, written by the agent.
-            Action::Subagent {
-                agent_type: name(agent_type),
-                task: name(task).filter(|_| settings.prompts),
-                status: name(status),
-            },
-            Moment::Other,
-        ),
+        Event::Subagent(subagent) => return subagents::observe(destination, subagent),
+        Event::Finished(finished) => return late_results::observe(destination, finished),
         Event::Compaction(trigger) => (
             Identity::of("compaction", ""),
             Action::Compaction { trigger: name(trigger) },
@@ -92,10 +98,7 @@ fn observe_in(destination: &Destination, event: &Event, is_primary: bool) {
         }
         Event::Shell(shell) => return calls::observe_command(destination, shell, &redactor),
         Event::Mcp(call) => return calls::observe_tool(destination, call, &redactor, is_primary),
-        Event::TurnEnd(end) => {
-            sweep::at(destination, Moment::TurnEnd);
-            return turn_end::observe(destination, end);
-        }
+        Event::TurnEnd(end) => return turn_end::observe(destination, end),
         Event::Read(_) | Event::Write(_) | Event::Delete(_) => return,
     };
     destination.record(identity, action);

@@ -1,17 +1,18 @@
-//! A conversation's usage by session, added up as its journal grows. The end of a turn then reads
+//! What the hook needs to know of a conversation so far, kept up as its journal grows. It then reads
 //! only the latest records, however long the conversation is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tracer_model::record::{Action, Marker, Record, Tokens, TranscriptPosition};
+use tracer_model::record::{Action, Record, TranscriptPosition};
 use tracer_model::usage::Usage;
-use tracer_model::{Prices, SessionId, turns};
+use tracer_model::{Prices, SessionId};
 use tracer_store::journal::Journal;
 use tracer_store::{Result, Stamp, disk};
 
 use crate::destination::Destination;
+use crate::usage_sums::UsageSums;
 
 /// The tally is saved whenever the journal has grown by so much. A smaller journal needs none.
 const STRIDE: u64 = 32 * 1024;
@@ -21,23 +22,36 @@ pub(crate) struct Tally {
     /// How far the journal has been read, and which file that was.
     offset: u64,
     inode: u64,
-    /// The session that the conversation last left open, and the one open when this turn began.
-    left_open: Option<SessionId>,
-    carried: Option<SessionId>,
-    ended: BTreeSet<SessionId>,
-    /// The sessions that this turn has called tracer about.
-    called: Vec<SessionId>,
-    model_of_thoughts: Option<String>,
-    /// The sessions that the last turn to end counted for.
-    last_counted: Vec<SessionId>,
-    /// The latest model last.
-    sums: BTreeMap<SessionId, Vec<Sum>>,
-    transcript: Option<(u64, Option<String>)>,
+    usage: UsageSums,
+    /// By subagent, and under an empty name for the main agent.
+    places: BTreeMap<String, Place>,
+    turns_begun: u64,
+    turn: Turn,
 }
 
-/// The tokens of one model: in, out, read from the cache, and written to it.
-#[derive(Serialize, Deserialize)]
-struct Sum(Option<String>, [Option<u64>; 4]);
+/// How far an agent's transcript has been read, and where the records since then start.
+#[derive(Default, Serialize, Deserialize)]
+struct Place {
+    journal_offset: u64,
+    transcript: Option<(u64, Option<String>)>,
+    /// The turns with some work in them since then.
+    turns: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Turn {
+    follows_an_end: bool,
+    has_work: bool,
+    has_untraced_change: bool,
+    was_reminded: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Bookmark {
+    pub journal_offset: u64,
+    pub position: Option<TranscriptPosition>,
+    pub turns: usize,
+}
 
 /// Runs a write to the journal, and brings the tally up to date if that has come due.
 pub(crate) fn keeping_up(destination: &Destination, write: impl FnOnce()) {
@@ -71,7 +85,9 @@ impl Tally {
 
     pub(crate) fn catch_up(&mut self, destination: &Destination) {
         let read =
-            Journal::read_from(&destination.journal_file(), self.offset, |record| self.add(record));
+            Journal::read_from(&destination.journal_file(), self.offset, |offset, record| {
+                self.add(offset, &record)
+            });
         self.offset = read.unwrap_or(self.offset);
     }
 
@@ -88,74 +104,76 @@ impl Tally {
         }
     }
 
-    pub(crate) fn transcript(&self) -> Option<TranscriptPosition> {
-        self.transcript.clone().map(|(offset, message)| TranscriptPosition { offset, message })
+    pub(crate) fn bookmark(&self, agent: Option<&str>) -> Bookmark {
+        self.places.get(agent.unwrap_or_default()).map_or_else(Bookmark::default, |place| {
+            Bookmark {
+                journal_offset: place.journal_offset,
+                position: place
+                    .transcript
+                    .clone()
+                    .map(|(offset, message)| TranscriptPosition { offset, message }),
+                turns: place.turns,
+            }
+        })
     }
 
-    /// Each session that the last turn counted for, with all that it has used in this conversation.
-    pub(crate) fn last_turn(&self, prices: &Prices) -> Vec<(&SessionId, Usage)> {
-        let priced = |Sum(model, [tokens_in, tokens_out, cache_read, cache_write]): &Sum| {
-            let tokens = Tokens {
-                tokens_in: *tokens_in,
-                tokens_out: *tokens_out,
-                cache_read: *cache_read,
-                cache_write: *cache_write,
-            };
-            turns::priced(model.as_deref(), &tokens, prices)
-        };
-        let usage =
-            |id| Usage::total(&Vec::from_iter(self.sums.get(id).into_iter().flatten().map(priced)));
-        self.last_counted.iter().map(|id| (id, usage(id))).collect()
+    pub(crate) fn last_counted(&self, prices: &Prices) -> Vec<(&SessionId, Usage)> {
+        self.usage.last_counted(prices)
     }
 
-    fn add(&mut self, record: Record) {
-        match record.action {
-            Action::Prompt { .. } => self.begin_turn(),
-            Action::Thought { model: Some(model), .. } if !record.subagent => {
-                self.model_of_thoughts = Some(model)
+    /// The agent has done something since the last prompt, and the turn has not ended.
+    pub(crate) fn is_at_work(&self) -> bool {
+        self.turn.has_work
+    }
+
+    pub(crate) fn has_just_ended(&self) -> bool {
+        self.turn.follows_an_end && !self.turn.has_work
+    }
+
+    pub(crate) fn turns_begun(&self) -> u64 {
+        self.turns_begun
+    }
+
+    pub(crate) fn needs_reminder(&self) -> bool {
+        self.turn.has_untraced_change && !self.turn.was_reminded && !self.usage.has_open_trace()
+    }
+
+    fn add(&mut self, offset: u64, record: &Record) {
+        self.usage.add(record);
+        let place = self.places.entry(record.actor().unwrap_or_default().into());
+        let place = place.or_insert_with(|| Place { journal_offset: offset, ..Place::default() });
+        match &record.action {
+            Action::TurnEnd { transcript: Some(read), .. } => {
+                // Past the record's start, so that no two readings have the same offset.
+                *place = Place {
+                    journal_offset: offset + 1,
+                    transcript: Some((read.offset, read.message.clone())),
+                    turns: 0,
+                };
             }
-            Action::Trace { session, marker } => {
-                self.ended.extend((marker == Marker::End).then(|| session.clone()));
-                self.left_open =
-                    Some(session.clone()).filter(|session| !self.ended.contains(session));
-                self.called.extend((!self.called.contains(&session)).then_some(session));
+            Action::Reminder => self.turn.was_reminded = true,
+            // A trace that is started late accounts for what came before it.
+            Action::Trace { .. } if !record.subagent => self.turn.has_untraced_change = false,
+            _ => {
+                self.turn.has_untraced_change |=
+                    needs_a_reason(record) && !self.usage.has_open_trace()
             }
-            Action::TurnEnd { model, tokens, transcript, .. } => {
-                self.transcript =
-                    transcript.map(|it| (it.offset, it.message)).or(self.transcript.take());
-                self.count(model.or(self.model_of_thoughts.clone()), tokens);
-                self.begin_turn();
-            }
-            _ => {}
+        }
+        if record.ends_turn() || matches!(record.action, Action::Prompt { .. }) {
+            self.turns_begun += 1;
+            self.turn = Turn { follows_an_end: record.ends_turn(), ..Turn::default() };
+        } else if !record.subagent
+            && !record.is_backdated
+            && !std::mem::replace(&mut self.turn.has_work, true)
+        {
+            place.turns += 1;
         }
     }
+}
 
-    /// A turn counts for the sessions that it called tracer about, or else for the one left open.
-    fn count(&mut self, model: Option<String>, tokens: Tokens) {
-        self.last_counted = if self.called.is_empty() {
-            Vec::from_iter(self.carried.clone())
-        } else {
-            self.called.clone()
-        };
-        for session in &self.last_counted {
-            let mut counts =
-                [tokens.tokens_in, tokens.tokens_out, tokens.cache_read, tokens.cache_write];
-            let sums = self.sums.entry(session.clone()).or_default();
-            // A turn that lacks a count has no cost, and so stays apart from those that have one.
-            let is_alike = |sum: &Sum| {
-                sum.0 == model && sum.1.map(|it| it.is_some()) == counts.map(|it| it.is_some())
-            };
-            if let Some(earlier) = sums.iter().position(is_alike).map(|at| sums.remove(at)) {
-                counts = std::array::from_fn(|at| {
-                    counts[at].zip(earlier.1[at]).map(|(a, b)| a.saturating_add(b))
-                });
-            }
-            sums.push(Sum(model.clone(), counts));
-        }
-    }
-
-    fn begin_turn(&mut self) {
-        (self.carried, self.model_of_thoughts) = (self.left_open.clone(), None);
-        self.called.clear();
-    }
+fn needs_a_reason(record: &Record) -> bool {
+    record.action.changes_a_file()
+        && !record.is_incidental()
+        && record.cause.as_ref().is_none_or(|cause| !cause.tentative)
+        && !record.action.changed_path().is_some_and(tracer_hosts::is_hosts_own)
 }

@@ -1,14 +1,18 @@
-//! The end of a turn, which is the one moment at which a hook writes to a trace: its usage.
+//! The end of a turn, or of a subagent's work. The host's transcript is read then, and it is the one
+//! moment at which a hook writes to a trace: its usage.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use tracer_hosts::TurnEnd;
-use tracer_model::record::Action;
+use tracer_hosts::{Reading, Transcript, TurnEnd};
+use tracer_model::record::{Action, Record, Tokens};
+use tracer_store::journal::{self, Journal};
 use tracer_store::{Error, Recorder};
 
 use crate::destination::{Destination, Identity};
-use crate::excerpts::NAME_CHARS;
-use crate::tally::Tally;
+use crate::sweep::{self, Moment};
+use crate::tally::{Bookmark, Tally};
+use crate::{late_results, words};
 
 /// Prompts share it, so that a prompt between two equal ends shows that they are two.
 pub(crate) fn identity() -> Identity {
@@ -16,29 +20,84 @@ pub(crate) fn identity() -> Identity {
 }
 
 pub(crate) fn observe(destination: &Destination, end: &TurnEnd) {
-    let Destination { settings, observation, workspace, .. } = destination;
-    let (redactor, mut tally) = (settings.redactor(), Tally::of(destination));
-    let name = |name: Option<&String>| name.map(|name| redactor.excerpt(name, NAME_CHARS));
-    let counted = end
-        .transcript
-        .as_ref()
-        .and_then(|file| observation.host.usage(Path::new(file), tally.transcript().as_ref()));
-    let action = Action::TurnEnd {
-        status: name(end.status.as_ref()),
-        model: name(counted.as_ref().map_or(&end.model, |counted| &counted.model).as_ref()),
-        tokens: counted.as_ref().map_or(end.tokens, |counted| counted.tokens),
-        transcript: counted.as_ref().map(|counted| counted.position.clone()),
-    };
-    // Two ends can look alike, but one that brings new usage is no copy.
-    let result = counted.map_or(0, |counted| counted.position.offset);
-    if !destination.record(Identity { result, ..identity() }, action).is_some_and(|it| it.is_new) {
+    let (mut tally, agent) =
+        (Tally::of(destination), end.subagent.as_deref().map(journal::name_for));
+    if end.is_unreported() && !tally.is_at_work() {
         return;
     }
-    tally.catch_up(destination);
-    tally.save(destination);
-    let (conversation, mut recorder) =
-        (name(observation.source.conversation.as_ref()), Recorder::new((*workspace).clone()));
-    for (session, usage) in tally.last_turn(&settings.prices) {
+    if agent.is_none() {
+        sweep::at(destination, Moment::TurnEnd);
+    }
+    let bookmark = tally.bookmark(agent.as_deref());
+    let blank = |action| Record {
+        subagent: agent.is_some(),
+        agent: agent.clone(),
+        ..destination.blank(action)
+    };
+    let transcript = end
+        .transcript
+        .as_ref()
+        .and_then(|file| read(destination, Path::new(file), &bookmark, blank));
+    let has_usage = transcript.as_ref().is_some_and(|it| it.tokens != Tokens::default());
+    let record = blank(Action::TurnEnd {
+        status: destination.stored_name(end.status.as_deref()),
+        model: destination.stored_name(
+            transcript.as_ref().and_then(|it| it.model.as_deref()).or(end.model.as_deref()),
+        ),
+        tokens: transcript.as_ref().map_or(end.tokens, |it| it.tokens),
+        transcript: transcript.as_ref().map(|it| it.position.clone()),
+    });
+    let is_new = if has_usage {
+        // Copies of this hook read on from the same place.
+        let occasion = Identity::of("usage", agent.as_deref().unwrap_or_default());
+        destination.append_once(Identity { result: bookmark.journal_offset, ..occasion }, record)
+    } else {
+        let is_a_copy = transcript.is_some() && tally.has_just_ended();
+        let is_news = agent.is_none() && !end.is_unreported() && !is_a_copy;
+        is_news && destination.append(identity(), record).is_some_and(|it| it.is_new)
+    };
+    if is_new {
+        tally.catch_up(destination);
+        tally.save(destination);
+        measure(destination, &tally);
+    }
+}
+
+/// Also records what the transcript adds to the actions since the bookmark.
+fn read(
+    destination: &Destination,
+    file: &Path,
+    bookmark: &Bookmark,
+    blank: impl Fn(Action) -> Record,
+) -> Option<Transcript> {
+    let reading = Reading { file, from: bookmark.position.as_ref(), turns: bookmark.turns };
+    let transcript = destination.observation.host.transcript(&reading)?;
+    let recorded = records_from(destination, bookmark.journal_offset);
+    let mut added =
+        late_results::from_transcript(destination, &transcript.entries, &recorded, blank);
+    added.extend(words::thoughts(destination, &transcript.entries, &recorded));
+    destination.append_all(&added);
+    Some(transcript)
+}
+
+/// Each action once, as last reported.
+fn records_from(destination: &Destination, offset: u64) -> Vec<Record> {
+    let (mut records, mut positions) = (Vec::<Record>::new(), HashMap::new());
+    let _ = Journal::read_from(&destination.journal_file(), offset, |_, record| {
+        let position = *positions.entry(record.id.clone()).or_insert(records.len());
+        match records.get_mut(position) {
+            Some(earlier) => *earlier = Record { at: earlier.at, ..record },
+            None => records.push(record),
+        }
+    });
+    records
+}
+
+fn measure(destination: &Destination, tally: &Tally) {
+    let Destination { settings, observation, workspace, .. } = destination;
+    let conversation = destination.stored_name(observation.source.conversation.as_deref());
+    let mut recorder = Recorder::new((*workspace).clone());
+    for (session, usage) in tally.last_counted(&settings.prices) {
         match recorder.measure(session, conversation.as_deref(), &destination.name, &usage) {
             // The session was deleted, or belongs to another root.
             Err(Error::UnknownSession(_)) => {}

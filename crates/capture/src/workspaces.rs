@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tracer_hosts::Source;
+use tracer_hosts::Observation;
 use tracer_model::{RepoPath, limits, paths};
 use tracer_store::checkout::Checkout;
 use tracer_store::{Search, Workspace};
@@ -14,6 +14,8 @@ pub(crate) struct Workspaces {
     others: Vec<Workspace>,
     /// Roots that do not exist here, as when the editor sees the project under another path.
     aliases: Vec<String>,
+    /// The user's own set-up runs the hook.
+    pub is_users: bool,
 }
 
 pub(crate) struct Located<'a> {
@@ -23,7 +25,12 @@ pub(crate) struct Located<'a> {
 }
 
 impl Workspaces {
-    pub(crate) fn find(source: &Source, root_flag: Option<&Path>) -> Option<Self> {
+    pub(crate) fn find(
+        observation: &Observation,
+        root_flag: Option<&Path>,
+        is_users: bool,
+    ) -> Option<Self> {
+        let Observation { host, source, .. } = observation;
         let search = Search::new(root_flag);
         let mut roots: Vec<_> =
             source.roots.iter().filter_map(|root| Workspace::at(Path::new(root))).collect();
@@ -34,7 +41,7 @@ impl Workspaces {
             .map(|root| paths::tidy(root))
             .collect();
         if let Some(named) = search.named() {
-            return Some(Self { primary: named, others: Vec::new(), aliases });
+            return Some(Self { primary: named, others: Vec::new(), aliases, is_users });
         }
         if !roots.is_empty() {
             let set_up = roots.iter().position(|root| roots.len() > 1 && is_set_up(root));
@@ -42,12 +49,21 @@ impl Workspaces {
                 primary: roots.remove(set_up.unwrap_or(0)),
                 others: roots,
                 aliases,
+                is_users,
             });
         }
-        let search = search.with_host_folders(&tracer_hosts::project_folders());
+        // Another host's variables may have leaked into this one's environment.
+        let search = search.with_host_folders(&tracer_hosts::project_folders(&[*host]));
+        // Such a host starts the hook where the conversation began, and its first prompt made the store.
+        let at_home =
+            || search.find().ok().filter(|found| source.may_have_strayed && is_set_up(found));
         let around_agent = || Workspace::around(Path::new(source.folder.as_ref()?)).ok();
-        let primary = search.hosted().or_else(around_agent).or_else(|| search.find().ok())?;
-        Some(Self { primary, others: Vec::new(), aliases })
+        let primary = search
+            .hosted()
+            .or_else(at_home)
+            .or_else(around_agent)
+            .or_else(|| search.find().ok())?;
+        Some(Self { primary, others: Vec::new(), aliases, is_users })
     }
 
     /// The workspaces that get the events which are about no file.

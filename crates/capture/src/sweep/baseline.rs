@@ -65,6 +65,8 @@ pub(super) struct Turn {
     pub pending: Vec<Call>,
     /// The ids of the latest calls that were swept. Hosts report a call more than once.
     pub swept: Vec<String>,
+    /// The keys of the latest calls that were announced, each with when.
+    pub announced: Vec<(u64, i64)>,
 }
 
 /// A sweep that went past a budget. It is not tried again for a while.

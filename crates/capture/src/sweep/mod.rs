@@ -20,4 +20,4 @@ mod walk;
 pub(crate) use call::Call;
 pub(crate) use edits::EditWatch;
 pub use forget::forget_baseline;
-pub(crate) use triggers::{Moment, after_call, at};
+pub(crate) use triggers::{Moment, after_call, at, start_of_call};

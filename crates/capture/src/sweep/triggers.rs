@@ -7,7 +7,7 @@ use tracer_model::Timestamp;
 use tracer_model::record::{Action, Record};
 use tracer_model::text::excerpt;
 use tracer_shell::Writes;
-use tracer_store::{Error, journal};
+use tracer_store::Error;
 
 use super::baseline::{Baseline, Surrender, Turn};
 use super::call::{Call, Reach};
@@ -51,7 +51,7 @@ pub(crate) fn at(destination: &Destination, moment: Moment) {
         Moment::Other => false,
     };
     // Nothing is lost yet if this fails. The next call that may write reports it.
-    if is_due && let Err(gap) = sweep(destination, &baseline, None, moment == Moment::Prompt) {
+    if is_due && let Err(gap) = sweep(destination, &baseline, None, moment) {
         tracing::warn!(%gap, "no baseline was taken");
     }
     if moment == Moment::TurnEnd {
@@ -79,8 +79,12 @@ pub(crate) fn after_call(
         ));
     }
     let (baseline, is_meant_to_write) = (baseline_of(destination), writes.is_meant_to());
-    let swept =
-        sweep(destination, &baseline, Some(Reach::new(call, writes, &baseline.root)), false);
+    let swept = sweep(
+        destination,
+        &baseline,
+        Some(Reach::new(call, writes, &baseline.root)),
+        Moment::Other,
+    );
     if let Err(Gap::Store(error)) = &swept
         && !matches!(error, Error::LockTimeout(_))
     {
@@ -92,12 +96,18 @@ pub(crate) fn after_call(
         id: records::id_of(&id, message),
         ..destination.blank(Action::Gap { message: redactor.excerpt(message, 300) })
     };
-    destination.counting_failure(journal::append_all(
-        destination.workspace.store(),
-        &destination.name,
-        &Vec::from_iter(gaps.iter().map(gap)),
-    ));
+    destination.append_all(&Vec::from_iter(gaps.iter().map(gap)));
     swept.is_ok()
+}
+
+/// When the call that has now ended was announced. Other calls may have ended since.
+pub(crate) fn start_of_call(destination: &Destination) -> Option<Timestamp> {
+    let (key, turn) =
+        (destination.observation.source.call?, baseline_of(destination).turn(&destination.name)?);
+    turn.announced
+        .into_iter()
+        .rfind(|(announced, _)| *announced == key.0)
+        .map(|(_, at)| Timestamp(at))
 }
 
 fn baseline_of(destination: &Destination) -> Baseline {
@@ -113,8 +123,9 @@ fn sweep(
     destination: &Destination,
     baseline: &Baseline,
     call: Option<Reach>,
-    starts_turn: bool,
+    moment: Moment,
 ) -> Result<(), Gap> {
+    let starts_turn = moment == Moment::Prompt;
     let (name, now) = (&destination.name, destination.observation.at);
     if is_home_or_above(&baseline.root) {
         return Err(Gap::HomeFolder);
@@ -165,6 +176,9 @@ fn sweep(
     swept?;
     turn.swept.extend(turn.pending.drain(..).map(|call| call.id));
     turn.swept.drain(..turn.swept.len().saturating_sub(CALLS_REMEMBERED));
+    let announced = destination.observation.source.call.filter(|_| moment == Moment::BeforeCall);
+    turn.announced.extend(announced.map(|key| (key.0, now.0)));
+    turn.announced.drain(..turn.announced.len().saturating_sub(CALLS_REMEMBERED));
     turn.began = if starts_turn { now.0 } else { turn.began };
     baseline.note_sweep(&lock);
     Ok(baseline.save_turn(name, &turn)?)

@@ -89,7 +89,7 @@ pub(super) fn list(
         };
         match stamp.kind {
             Kind::Folder => {
-                let is_repository = entry.path().join(".git").exists();
+                let is_repository = Checkout::at(entry.path()).is_some();
                 folders.insert(
                     path,
                     Folder { stamp: Some(stamp), is_repository, ..Folder::default() },
