@@ -28,6 +28,7 @@ pub struct Change {
     pub is_deletion: bool,
     /// For a change that a sweep found: the command, or the tool's name.
     pub call: Option<(CallKind, String)>,
+    pub model: Option<String>,
 }
 
 fn step(index: u32) -> StepIndex {
@@ -47,7 +48,7 @@ impl Index {
 
     fn changes(&self, path: &RepoPath, has_lines: bool) -> Result<Vec<Change>> {
         let sql =
-            "SELECT session, step, at, source, offset, was_read, is_formatting, by_shell, command, is_deletion
+            "SELECT session, step, at, source, offset, was_read, is_formatting, by_shell, command, is_deletion, model
                    FROM changes WHERE path = ? AND has_lines = ?";
         self.rows(sql, (path.as_str(), has_lines), |row| {
             Ok(Change {
@@ -60,6 +61,7 @@ impl Index {
                 was_read: row.get(5)?,
                 is_formatting: row.get(6)?,
                 is_deletion: row.get(9)?,
+                model: row.get(10)?,
                 call: row
                     .get::<_, Option<bool>>(7)?
                     .map(|by_shell| if by_shell { CallKind::Shell } else { CallKind::Mcp })

@@ -48,10 +48,10 @@ impl Index {
         self.texts(sql, (path.as_str(), at.0))
     }
 
-    /// The paths at or below `path` that a step lists as changed, or was seen to change.
+    /// The paths at or below `path` that a step lists as changed, or that an agent was seen to change.
     pub fn changed_within(&self, path: &RepoPath, limit: usize) -> Result<Vec<RepoPath>> {
         let sql = "SELECT path FROM mentions WHERE changed AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
-                   UNION SELECT path FROM changes WHERE step IS NOT NULL AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
+                   UNION SELECT path FROM changes WHERE (step IS NOT NULL OR NOT is_formatting) AND (path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')
                    LIMIT ?2";
         self.texts(sql, (path.as_str(), bound(Some(limit))))
     }

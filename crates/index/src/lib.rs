@@ -26,5 +26,5 @@ pub use passages::{Candidate, PassageFilter, PassageKey, Ranking};
 pub use scan::{Changed, Freshness};
 pub use sessions::Filter;
 pub use source::Source;
-pub use summary::Summary;
+pub use summary::{Origin, Summary};
 pub use writing::Link;

@@ -24,7 +24,7 @@ CREATE INDEX mentions_by_path ON mentions (path, changed);
 
 -- The sessions that a journal has markers of, from the start of the turn with the first marker.
 CREATE TABLE links (
-  source TEXT NOT NULL, session TEXT NOT NULL, since INTEGER NOT NULL, subagent INTEGER NOT NULL,
+  source TEXT NOT NULL, session TEXT NOT NULL, since INTEGER NOT NULL, subagent INTEGER NOT NULL, host TEXT,
   PRIMARY KEY (source, session)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_session ON links (session);
@@ -39,7 +39,7 @@ CREATE TABLE changes (
   path TEXT NOT NULL, at INTEGER NOT NULL, source TEXT NOT NULL, offset INTEGER NOT NULL,
   session TEXT NOT NULL, step INTEGER, by_subagent INTEGER NOT NULL, has_lines INTEGER NOT NULL,
   was_read INTEGER NOT NULL, is_formatting INTEGER NOT NULL, by_shell INTEGER, command TEXT,
-  is_deletion INTEGER NOT NULL,
+  is_deletion INTEGER NOT NULL, model TEXT,
   PRIMARY KEY (path, at, source, offset)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_source ON changes (source);

@@ -52,7 +52,8 @@ impl Index {
             )?,
         };
         let sql = format!(
-            "SELECT summary, source, file_count {matching} ORDER BY started DESC, source DESC LIMIT :limit OFFSET :offset"
+            "SELECT summary, source, file_count, (SELECT max(host) FROM links WHERE session = id)
+             {matching} ORDER BY started DESC, source DESC LIMIT :limit OFFSET :offset"
         );
         let values = named_params! {
             ":since": since, ":state": state, ":file": file,
@@ -61,7 +62,9 @@ impl Index {
         let store = self.workspace().shown_path(self.workspace().store().folder());
         let summaries = self.rows(&sql, values, |row| {
             let file = format!("{store}/{}", row.get_ref(1)?.as_str()?);
-            Ok(Summary { file, file_count: row.get(2)?, ..summary(row)? })
+            let mut summary = Summary { file, file_count: row.get(2)?, ..summary(row)? };
+            summary.origin.host = summary.origin.host.or(row.get(3)?);
+            Ok(summary)
         })?;
         Ok((summaries, total))
     }

@@ -25,11 +25,28 @@ pub struct Summary {
     pub file_count: u32,
     pub untraced: bool,
     pub marks: Vec<Mark>,
+    #[serde(flatten)]
+    pub origin: Origin,
+}
+
+/// What only the journals know of a session.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Origin {
+    /// The program that ran the agent, as `tracer init --agent` names it. Null if no hook said so.
+    pub host: Option<String>,
+    /// For an untraced session: the one that its conversation had ended before it went on.
+    pub follows: Option<SessionId>,
 }
 
 impl Summary {
     /// Without its file, the count of its files and its marks, which are filled in when it is listed.
-    pub(crate) fn new(id: &SessionId, header: &Header, event_count: usize, untraced: bool) -> Self {
+    pub(crate) fn new(
+        id: &SessionId,
+        header: &Header,
+        event_count: usize,
+        untraced: bool,
+        origin: Origin,
+    ) -> Self {
         let Header { slug, task, started_at, ended_at, outcome, cursor_stats, adr_id, .. } =
             header.clone();
         Self {
@@ -46,6 +63,7 @@ impl Summary {
             file_count: 0,
             untraced,
             marks: Vec::new(),
+            origin,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::index::Index;
 use crate::passage::Passage;
 use crate::source::Source;
-use crate::summary::Summary;
+use crate::summary::{Origin, Summary};
 
 const TABLES: [&str; 7] =
     ["sessions", "mentions", "links", "subagent_journals", "changes", "gaps", "passages"];
@@ -20,6 +20,7 @@ pub struct Link {
     /// The start of the turn that has the first marker.
     pub since: Timestamp,
     pub has_subagent: bool,
+    pub host: Option<String>,
 }
 
 impl Index {
@@ -42,8 +43,9 @@ impl Index {
         header: &Header,
         step_count: usize,
         until: Timestamp,
+        origin: Origin,
     ) -> Result<()> {
-        let summary = Summary::new(id, header, step_count, source.is_journal());
+        let summary = Summary::new(id, header, step_count, source.is_journal(), origin);
         self.execute(
             "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
             params![
@@ -76,8 +78,8 @@ impl Index {
     }
 
     pub fn add_link(&self, journal: &Source, id: &SessionId, link: &Link) -> Result<()> {
-        let values = (journal.as_str(), id.as_str(), link.since.0, link.has_subagent);
-        self.execute("INSERT INTO links VALUES (?, ?, ?, ?)", values)
+        let values = (journal.as_str(), id.as_str(), link.since.0, link.has_subagent, &link.host);
+        self.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?)", values)
     }
 
     pub fn add_subagent_journal(&self, journal: &Source, until: Timestamp) -> Result<()> {
@@ -86,7 +88,7 @@ impl Index {
 
     pub fn add_change(&self, path: &RepoPath, change: &Change, by_subagent: bool) -> Result<()> {
         self.execute(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 path.as_str(),
                 change.at.0,
@@ -101,6 +103,7 @@ impl Index {
                 change.call.as_ref().map(|(kind, _)| *kind == CallKind::Shell),
                 change.call.as_ref().map(|(_, command)| command),
                 change.is_deletion,
+                change.model,
             ],
         )
     }

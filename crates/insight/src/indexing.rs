@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
-use tracer_index::{Change, Changed, Error, Index, Link, Passage, Result, Source};
+use tracer_index::{Change, Changed, Error, Index, Link, Origin, Passage, Result, Source};
 use tracer_lineage::likeness::{self, STORED_SKETCH};
 use tracer_model::record::Action;
 use tracer_model::trace::{Header, Step, Touch};
@@ -15,7 +15,7 @@ use crate::join::Conversation;
 use crate::loading::{self, problem_of};
 use crate::reader::{JoinedJournal, Reader};
 use crate::session::IDLE_LIMIT;
-use crate::untraced;
+use crate::{follow_ups, untraced};
 
 /// Indexes the sources that changed, and again the journals whose join depends on them.
 pub(crate) fn fill(index: &Index, changed: &Changed) -> Result<()> {
@@ -66,7 +66,7 @@ fn add_trace(index: &Index, source: &Source) -> Result<()> {
         Err(error) => return index.add_problem(source, &problem_of(&error)),
     };
     let (id, header, steps) = (source.session_id(), &trace.session, &trace.events);
-    index.add_session(source, &id, header, steps.len(), until(header, steps))?;
+    index.add_session(source, &id, header, steps.len(), until(header, steps), Origin::default())?;
     let mut mentions: BTreeMap<&RepoPath, bool> =
         header.repo_snapshot.iter().map(|path| (path, false)).collect();
     for (touch, paths) in steps.iter().flat_map(Step::file_lists) {
@@ -123,7 +123,17 @@ impl Filling<'_> {
         let untraced = untraced::session(conversation, &file, &self.prices);
         if let Some(session) = &untraced {
             let header = session.header();
-            index.add_session(source, &session.id, header, 0, until(header, &[]))?;
+            let follows =
+                follow_ups::first_followed(conversation).map(|followed| followed.id.clone());
+            let host = conversation.records.iter().find_map(|record| record.host.clone());
+            index.add_session(
+                source,
+                &session.id,
+                header,
+                0,
+                until(header, &[]),
+                Origin { host, follows },
+            )?;
             self.touched.insert(session.id.clone());
         }
         self.touched.extend(conversation.sessions.iter().map(|session| session.id.clone()));
@@ -144,12 +154,14 @@ fn links(conversation: &Conversation) -> HashMap<&SessionId, Link> {
         let (id, is_subagent) = match (&record.action, conversation.session_at(position)) {
             // Even for a session that was deleted, because it may be pulled again.
             (Action::Trace { session, .. }, _) => (session, false),
-            (Action::Subagent { .. }, Some(session)) => (&session.id, true),
+            (Action::Subagent { .. }, Some(session)) => {
+                (&session.id, conversation.is_unseen_subagent(position))
+            }
             _ => continue,
         };
         let new = || {
             let since = conversation.records[conversation.turn_around(position).start].at;
-            Link { since, has_subagent: false }
+            Link { since, has_subagent: false, host: record.host.clone() }
         };
         links.entry(id).or_insert_with(new).has_subagent |= is_subagent;
     }
@@ -202,6 +214,7 @@ fn add_actions(
                 is_formatting,
                 is_deletion: matches!(record.action, Action::Delete { .. }),
                 call,
+                model: conversation.model_of(position).map(Into::into),
             };
             index.add_change(path, &change, by_subagent)?;
             undeclared

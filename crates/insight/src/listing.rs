@@ -7,13 +7,19 @@ use tracer_model::SessionId;
 
 use crate::archive::Archive;
 use crate::error::Result;
-use crate::session::Unreadable;
+use crate::session::{Session, Unreadable};
 
 /// Enough of a session for a person to recognise it.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Named {
     pub session_id: SessionId,
     pub task: String,
+}
+
+impl Named {
+    pub(crate) fn of(session: &Session) -> Self {
+        Self { session_id: session.id.clone(), task: session.header().task.clone() }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -10,9 +10,9 @@ use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::location;
 use crate::search::{self, Query};
 use crate::why::{self, Decision, Evidence, Question};
+use crate::{location, timelines};
 
 pub const DEFAULT_LIMIT: usize = 8;
 const MAX_LIMIT: usize = 50;
@@ -42,14 +42,33 @@ pub struct Parent {
     pub reason: String,
 }
 
+/// What stands in for the reason of an edit that no step explains.
+#[derive(Debug, Serialize)]
+pub struct Undeclared {
+    /// Always true.
+    undeclared: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<String>,
+    /// The agent's own words before the edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thought: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    follows: Option<SessionId>,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Recalled {
     pub session_id: SessionId,
-    pub step_id: StepId,
+    /// Absent, like `reason`, for an edit that no step explains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_id: Option<StepId>,
     /// What a person noted on finding that it, a parent of it or its session caused a regression.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub caused_regression: Vec<String>,
-    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub undeclared: Option<Undeclared>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
     /// The nearest decision that it follows from.
@@ -109,12 +128,17 @@ pub fn recall(
         (
             candidate.decision.marks.is_empty(),
             candidate.relevance,
+            candidate.decision.step_id.is_none(),
             std::cmp::Reverse((candidate.weight, candidate.decision.at)),
         )
     });
     let mut seen = HashSet::new();
     candidates.retain(|candidate| {
-        seen.insert((candidate.decision.session_id.clone(), candidate.decision.step_id.clone()))
+        let Decision { session_id, step_id, prompt, thought, .. } = &candidate.decision;
+        seen.insert(
+            [session_id.as_deref(), step_id.as_deref(), prompt.as_deref(), thought.as_deref()]
+                .map(|it| it.map(String::from)),
+        )
     });
     // A file may have more surviving decisions than fit. So the first aborted attempt and the first
     // match of the query move up, to just behind the marked decisions or else the top three.
@@ -263,7 +287,23 @@ fn recall_query(
     let text = if telling.is_empty() { text.into() } else { telling.join(" ") };
     let query = Query { text, any_term: true, limit: Some(limit * 4), ..Query::default() };
     for hit in search::search(archive, &query)?.matches {
-        let Some(session) = archive.session(&hit.passage.session_id)? else { continue };
+        let weight = (hit.score * 100.0) as usize;
+        let mut add = |decision| {
+            candidates.push(Candidate {
+                relevance: Relevance::MatchesQuery,
+                weight,
+                path: None,
+                decision,
+            })
+        };
+        let Some(session) = archive.session(&hit.passage.session_id)? else {
+            let untraced = timelines::by_id(archive, &hit.passage.session_id)?;
+            let prompt = (hit.passage.kind == PassageKind::Prompt).then_some(hit.passage.text);
+            untraced.into_iter().for_each(|timeline| {
+                add(Decision::of_untraced(&timeline, prompt.clone(), hit.passage.at))
+            });
+            continue;
+        };
         let step = match &hit.passage.step_id {
             Some(id) => session
                 .steps
@@ -277,20 +317,13 @@ fn recall_query(
             ),
             None => None,
         };
-        let decision = step.map(|step| Decision::of_step(&session, step, &[]));
-        let weight = (hit.score * 100.0) as usize;
-        candidates.extend(decision.map(|decision| Candidate {
-            relevance: Relevance::MatchesQuery,
-            weight,
-            path: None,
-            decision,
-        }));
+        step.into_iter().for_each(|step| add(Decision::of_step(&session, step, &[])));
     }
     Ok(())
 }
 
 impl Candidate {
-    /// `None` for an edit that no step explains: it has no reason to recall.
+    /// `None` where its session is gone.
     fn recalled(self) -> Option<Recalled> {
         let Self { relevance, weight, path, decision } = self;
         let short = |text: &str| excerpt(text, CONTEXT_CHARS).into_owned();
@@ -298,9 +331,16 @@ impl Candidate {
         let parent =
             parents.clone().find(|step| step.kind == StepType::Decision).or(parents.next());
         let is_observed = relevance <= Relevance::StillInFile;
+        let long = |text: &str| excerpt(text, REASON_CHARS).into_owned();
         Some(Recalled {
             session_id: decision.session_id?,
-            step_id: decision.step_id?,
+            undeclared: decision.step_id.is_none().then(|| Undeclared {
+                undeclared: true,
+                prompt: decision.prompt.as_deref().map(short),
+                thought: decision.thought.as_deref().map(long),
+                follows: decision.follows.map(|followed| followed.session_id),
+            }),
+            step_id: decision.step_id,
             caused_regression: decision
                 .marks
                 .iter()
@@ -308,12 +348,10 @@ impl Candidate {
                 .take(3)
                 .map(short)
                 .collect(),
-            reason: excerpt(&decision.reason?, REASON_CHARS).into(),
+            reason: decision.reason.as_deref().map(long),
             notes: decision.notes.as_deref().map(short),
-            parent: parent.map(|step| Parent {
-                step_id: step.step_id.clone(),
-                reason: excerpt(&step.reason, REASON_CHARS).into(),
-            }),
+            parent: parent
+                .map(|step| Parent { step_id: step.step_id.clone(), reason: long(&step.reason) }),
             task: excerpt(&decision.task?, CONTEXT_CHARS / 2).into(),
             outcome: decision.state?,
             date: decision.at.map(Timestamp::date),

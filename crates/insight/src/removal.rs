@@ -64,9 +64,7 @@ impl Removal {
         }
         match timelines::of(archive, target) {
             Ok(timeline) => {
-                let (session_id, task) =
-                    (timeline.session.id.clone(), &timeline.session.header().task);
-                self.sessions.push(Named { session_id, task: task.clone() });
+                self.sessions.push(Named::of(&timeline.session));
                 for action in timeline.actions {
                     self.changed.extend(action.record.action.changed_path().cloned());
                     let journal = action.journal.to_path_buf();

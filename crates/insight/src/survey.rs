@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tracer_model::trace::WithoutHooks;
 use tracer_model::{SessionId, Timestamp};
 
 use crate::archive::Archive;
@@ -38,4 +39,11 @@ pub fn audited(
 /// The gaps in all conversations since then, the latest first.
 pub fn gaps_since(archive: &Archive, since: Timestamp) -> Result<Vec<Gap>> {
     Ok(Gap::distinct(archive.index.gaps_since(since, false)?.into_iter().rev()))
+}
+
+/// Why no hook saw the latest session, if none did and that is known.
+pub fn latest_without_hooks(archive: &Archive) -> Result<Option<WithoutHooks>> {
+    let Some(latest) = archive.index.latest()? else { return Ok(None) };
+    let timeline = timelines::by_id(archive, &latest.session_id())?;
+    Ok(timeline.and_then(|timeline| timeline.without_hooks().cloned()))
 }

@@ -6,11 +6,13 @@ use std::rc::Rc;
 
 use tracer_model::record::{Action, Record};
 use tracer_model::testing::Verdict;
-use tracer_model::trace::Touch;
+use tracer_model::trace::{Touch, WithoutHooks};
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 use tracer_store::Store;
 
+use crate::follow_ups::FollowUp;
 use crate::gaps::Gap;
+use crate::listing::Named;
 use crate::path_set::ChangedPaths;
 use crate::session::{Session, Unreadable};
 
@@ -25,6 +27,10 @@ pub struct Observed {
     pub journal: Rc<Path>,
     /// For a command that ran tests.
     pub verdict: Option<Verdict>,
+    /// For a change that no step lists: what the agent thought or wrote before it.
+    pub words: Option<String>,
+    /// The start or the end of a subagent whose actions are not in this session.
+    pub is_unseen_subagent: bool,
 }
 
 impl Observed {
@@ -53,6 +59,10 @@ pub struct Timeline {
     pub actions: Vec<Observed>,
     /// The files that subagents of unknown parentage changed while the session was open.
     pub changed_by_subagents: Vec<RepoPath>,
+    /// What its conversations went on to change after it had ended.
+    pub follow_ups: Vec<FollowUp>,
+    /// For an untraced session: the task that it is a follow-up of.
+    pub follows: Option<Named>,
     pub unreadable: Vec<Unreadable>,
 }
 
@@ -66,6 +76,11 @@ pub struct FileHistory {
 impl Timeline {
     pub fn is_observed(&self) -> bool {
         !self.actions.is_empty()
+    }
+
+    /// Why no hook saw it, where that is known.
+    pub fn without_hooks(&self) -> Option<&WithoutHooks> {
+        self.session.header().without_hooks.as_ref().filter(|_| !self.is_observed())
     }
 
     pub(crate) fn last_active(&self) -> Option<Timestamp> {

@@ -7,17 +7,18 @@ use std::time::Duration;
 use tracer_index::Source;
 use tracer_model::SessionId;
 use tracer_model::record::Action;
-use tracer_store::{Stamp, Store};
+use tracer_store::{Stamp, Store, journal};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::join::Position;
+use crate::listing::Named;
 use crate::loading::{self, problem_of};
 use crate::reader::JoinedJournal;
 use crate::select::{self, Target};
 use crate::session::{Session, Unreadable};
 use crate::timeline::{Observed, Timeline};
-use crate::untraced;
+use crate::{follow_ups, untraced};
 
 /// How long a subagent may run on after a session. Without a bound, each session would look
 /// through every later subagent.
@@ -54,6 +55,7 @@ pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
                 &read,
                 &untraced::positions(&read.conversation),
             );
+            timeline.follows = follow_ups::first_followed(&read.conversation).map(Named::of);
             Ok(timeline)
         }
     }
@@ -88,6 +90,8 @@ fn traced(archive: &Archive, session: Rc<Session>) -> Result<Timeline> {
             Ok(read) => {
                 let own = read.positions.get(&id).map_or(&[][..], Vec::as_slice);
                 add_actions(archive, &mut timeline, &source, &read, own);
+                let untraced_id = journal::untraced_id(&archive.file(&source));
+                timeline.follow_ups.extend(follow_ups::of(&read.conversation, own, &untraced_id));
             }
             Err(Error::Store(error)) => {
                 let file = archive.workspace.shown_path(&archive.file(&source));
@@ -103,7 +107,14 @@ fn traced(archive: &Archive, session: Rc<Session>) -> Result<Timeline> {
 
 fn unobserved(session: Rc<Session>) -> Timeline {
     let unreadable = session.unreadable.clone();
-    Timeline { session, actions: Vec::new(), changed_by_subagents: Vec::new(), unreadable }
+    Timeline {
+        session,
+        actions: Vec::new(),
+        changed_by_subagents: Vec::new(),
+        follow_ups: Vec::new(),
+        follows: None,
+        unreadable,
+    }
 }
 
 /// `own` are the positions of the session's records, in order.
@@ -131,6 +142,19 @@ fn add_actions(
             ),
             _ => None,
         };
-        timeline.actions.push(Observed { record, step, after, verdict, journal: journal.clone() });
+        let is_unexplained = step.is_none() && record.action.changes_a_file();
+        let words =
+            is_unexplained.then(|| conversation.words_before(position)).flatten().map(Into::into);
+        let (is_unseen_subagent, journal) =
+            (conversation.is_unseen_subagent(position), journal.clone());
+        timeline.actions.push(Observed {
+            record,
+            step,
+            after,
+            journal,
+            verdict,
+            words,
+            is_unseen_subagent,
+        });
     }
 }

@@ -10,6 +10,7 @@ use tracer_model::{Prices, turns};
 use tracer_store::journal;
 
 use crate::join::{Conversation, Position, Turn};
+use crate::requests;
 use crate::session::Session;
 
 const NO_PROMPT: &str = "(no prompt was recorded)";
@@ -28,15 +29,27 @@ pub(crate) fn positions(conversation: &Conversation) -> Vec<Position> {
 
 /// The turns with a change that is in no session.
 fn changing_turns(conversation: &Conversation) -> HashSet<Turn> {
-    let is_untraced_change = |position: &Position| {
-        conversation.session_at(*position).is_none()
-            && conversation.action(*position).changes_a_file()
-    };
-    let changes = conversation.records.indices().filter(is_untraced_change);
+    let changes =
+        conversation.records.indices().filter(|position| is_change(conversation, *position));
     changes.map(|position| conversation.turns[position]).collect()
 }
 
-/// Its task is the prompt that led to its first change.
+pub(crate) fn is_change(conversation: &Conversation, position: Position) -> bool {
+    conversation.session_at(position).is_none() && conversation.action(position).changes_a_file()
+}
+
+/// The prompt that began the work on a change: the last before it that is more than a reply.
+pub(crate) fn request(conversation: &Conversation, change: Position) -> Option<&str> {
+    let earlier = |prompt: &Position| {
+        conversation.prompt_before(Position::new(prompt.index().checked_sub(1)?))
+    };
+    let prompts = std::iter::successors(conversation.prompt_before(change), earlier);
+    let mut texts =
+        prompts.map_while(|prompt| conversation.text(prompt)).filter(|text| !text.is_empty());
+    texts.clone().find(|text| !requests::is_reply(text)).or(texts.next())
+}
+
+/// Its task is the request that led to its first change.
 pub(crate) fn session(
     conversation: &Conversation,
     file: &Path,
@@ -48,10 +61,8 @@ pub(crate) fn session(
         positions.iter().filter(|at| changing.contains(&conversation.turns[**at])).peekable();
     let (started, ended) =
         (records[**in_changing_turns.peek()?].at, records[*positions.last()?].at);
-    let prompt = in_changing_turns.find_map(|position| match conversation.action(*position) {
-        Action::Prompt { text } => text.clone().filter(|text| !text.is_empty()),
-        _ => None,
-    });
+    let mut changes = positions.iter().filter(|position| is_change(conversation, **position));
+    let prompt = changes.find_map(|change| request(conversation, *change)).map(String::from);
     let usage: Vec<Usage> = turns::turns(&records.raw)
         .into_iter()
         .filter(|turn| placements[turn.end - 1].session.is_none())

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use tracer_insight::Observed;
-use tracer_model::record::{Action, Edit};
+use tracer_model::record::{Action, Edit, Record, UNREPORTED};
 use tracer_model::testing::{Counts, Verdict};
 use tracer_model::text::{count, excerpt};
 
@@ -73,9 +73,10 @@ impl fmt::Display for Effect {
 
 pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], options: Options) {
     let shown: Vec<&Observed> =
-        actions.iter().copied().filter(|action| is_shown(&action.record.action, options)).collect();
+        actions.iter().copied().filter(|action| is_shown(&action.record, options)).collect();
     let is_read = |action: &Observed| matches!(action.record.action, Action::Read { .. });
     let indent = " ".repeat(LABEL.len());
+    let mut last_words = None;
     let runs = shown.chunk_by(|a, b| (is_read(a) && is_read(b)) || are_one_bulk(a, b));
     let is_folded = |run: &[&Observed]| {
         is_read(run[0])
@@ -110,6 +111,21 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
             &format!("{margin}{indent}  "),
             &[(RED, flag), (tone, &text), (style, &result), (DIM, &cause), (DIM, by)],
         );
+        // With --verbose, every thought has a row of its own.
+        if let Some(words) =
+            run[0].words.as_ref().filter(|_| !options.verbose && run[0].is_undeclared())
+            && last_words.replace(words) != Some(words)
+        {
+            let margin = format!("{margin}{indent}  ");
+            page.hanging(
+                &margin,
+                &margin,
+                &[
+                    (DIM, "the agent's own words: "),
+                    (PLAIN, &excerpt(&one_line(words), TEXT_CHARS)),
+                ],
+            );
+        }
     }
 }
 
@@ -131,15 +147,21 @@ fn bulk(run: &[&Observed]) -> String {
     }
 }
 
-pub(crate) fn is_shown(action: &Action, options: Options) -> bool {
+pub(crate) fn is_shown(record: &Record, options: Options) -> bool {
+    let action = &record.action;
     match action {
         Action::Trace { .. }
         | Action::Unknown
         | Action::Prompt { text: None }
         | Action::Thought { text: None, .. } => false,
-        Action::Thought { .. } => options.verbose,
+        Action::Thought { .. } | Action::Reminder => options.verbose,
+        // The subagent's own record says that it has ended.
+        Action::TurnEnd { .. } if record.subagent => false,
         Action::TurnEnd { status, .. } => {
-            options.verbose || status.as_deref().is_some_and(|status| status != "completed")
+            options.verbose
+                || status
+                    .as_deref()
+                    .is_some_and(|status| !["completed", UNREPORTED].contains(&status))
         }
         Action::Edit(_) => options.verbose || action.changes_a_file(),
         _ => true,
@@ -211,6 +233,7 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect
             format!("subagent{kind} {}{task}", status.as_deref().unwrap_or("started"))
         }
         Action::Compaction { .. } => "the context was compacted".into(),
+        Action::Reminder => "the agent was reminded to keep a trace".into(),
         Action::TurnEnd { status, .. } => {
             format!("turn ended: {}", status.as_deref().unwrap_or("completed"))
         }

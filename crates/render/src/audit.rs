@@ -78,7 +78,10 @@ pub fn write(page: &mut Page, audit: &Audit) {
     }
     if !audit.observed {
         let text = "Nothing was observed: no hook saw this session, so its account could not be checked against what it did.";
-        page.line(&[(YELLOW, text), (DIM, " `tracer doctor` checks the hooks.")]);
+        match &audit.without_hooks {
+            Some(cause) => page.line(&[(YELLOW, text), (PLAIN, " "), (PLAIN, &cause.sentence())]),
+            None => page.line(&[(YELLOW, text), (DIM, " `tracer doctor` checks the hooks.")]),
+        }
     }
     audit.adr.iter().for_each(|adr| plan(page, adr));
 }

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_insight::audit::{Audit, Finding};
-use tracer_insight::{Cause, Link, Observed, Timeline, Unreadable};
+use tracer_insight::{Cause, FollowUp, Link, Observed, Timeline, Unreadable};
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
 use tracer_model::record::Action;
 use tracer_model::testing::Counts;
-use tracer_model::trace::{GitStart, Step};
+use tracer_model::trace::{GitStart, Step, WithoutHooks};
 use tracer_model::usage::Stats;
 use tracer_model::{RepoPath, SessionId, StepIndex, Timestamp};
 
@@ -32,6 +32,11 @@ pub struct SessionView {
     /// `cursor_stats` as a sentence.
     usage: String,
     observed: bool,
+    /// Why no hook saw it, where that is known.
+    without_hooks: Option<WithoutHooks>,
+    /// For an untraced session: the one that it is a follow-up of.
+    follows: Option<SessionId>,
+    follow_ups: Vec<FollowUp>,
     steps: Vec<StepView>,
     actions: Vec<ActionView>,
     findings: Vec<Finding>,
@@ -92,7 +97,9 @@ enum ActionKind {
 
 impl SessionView {
     pub fn whole(timeline: &Timeline, audit: Audit) -> Self {
-        Self::new(timeline, audit, &timeline.session.header().task, timeline.actions.iter())
+        let view =
+            Self::new(timeline, audit, &timeline.session.header().task, timeline.actions.iter());
+        Self { follow_ups: timeline.follow_ups.clone(), ..view }
     }
 
     /// Made only from the records that hold no words of the user's and no thoughts of the agent's.
@@ -130,6 +137,17 @@ impl SessionView {
             cursor_stats: header.cursor_stats.clone(),
             usage: crate::session::usage(&header.cursor_stats),
             observed: timeline.is_observed(),
+            without_hooks: timeline.without_hooks().cloned(),
+            follows: timeline.follows.as_ref().map(|followed| followed.session_id.clone()),
+            follow_ups: timeline
+                .follow_ups
+                .iter()
+                .map(|it| FollowUp {
+                    session_id: it.session_id.clone(),
+                    request: None,
+                    files: it.files.clone(),
+                })
+                .collect(),
             steps: session.steps.iter().zip(&session.links).map(step).collect(),
             actions: actions.filter_map(ActionView::of).collect(),
             findings: audit.findings,
@@ -154,8 +172,8 @@ impl ActionView {
             Action::Gap { .. } => ActionKind::Gap,
             _ => ActionKind::Other,
         };
-        let (text, effect) =
-            actions::is_shown(action, options).then(|| actions::describe(observed, options))?;
+        let (text, effect) = actions::is_shown(&observed.record, options)
+            .then(|| actions::describe(observed, options))?;
         Some(Self {
             kind,
             at: observed.record.at,

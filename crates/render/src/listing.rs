@@ -20,7 +20,16 @@ pub fn write(page: &mut Page, listing: &Listing) {
         let styles = [BOLD, PLAIN, state_style(&state), PLAIN];
         let cells: Vec<_> = styles.into_iter().zip(cells.iter().map(String::as_str)).collect();
         let mark = (RED, if session.marks.is_empty() { "" } else { "[MARKED] " });
-        page.row(&[&cells[..], &[mark]].concat(), (PLAIN, &one_line(&session.task)));
+        let follows = session
+            .origin
+            .follows
+            .as_ref()
+            .map(|id| format!("(follows {}) ", fitted(id, 36)))
+            .unwrap_or_default();
+        page.row(
+            &[&cells[..], &[mark, (DIM, &follows)]].concat(),
+            (PLAIN, &one_line(&session.task)),
+        );
     }
 }
 

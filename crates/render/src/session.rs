@@ -55,6 +55,31 @@ pub fn write(page: &mut Page, timeline: &Timeline, options: Options) {
     if !timeline.is_observed() {
         page.blank();
         page.line(&[(DIM, "No hook saw this session, so this is the agent's own account.")]);
+        timeline.without_hooks().inspect(|cause| page.line(&[(YELLOW, &cause.sentence())]));
+    }
+    follow_ups(page, timeline, options.verbose);
+}
+
+fn follow_ups(page: &mut Page, timeline: &Timeline, verbose: bool) {
+    if let Some(followed) = &timeline.follows {
+        page.blank();
+        let task = format!("{}, {}", followed.session_id, shortened(&followed.task, verbose));
+        page.field("", "A follow-up of ", &[(PLAIN, &task)]);
+    }
+    for follow_up in &timeline.follow_ups {
+        page.blank();
+        page.line(&[
+            (YELLOW, "FOLLOW-UP"),
+            (DIM, &format!(" with no trace; see `tracer render {}`", follow_up.session_id)),
+        ]);
+        follow_up.request.as_ref().inspect(|request| {
+            page.field("    ", "prompt:  ", &[(PLAIN, &shortened(request, verbose))])
+        });
+        page.field(
+            "    ",
+            "changed: ",
+            &[(CYAN, &listed(&follow_up.files, if verbose { usize::MAX } else { FILES_NAMED }))],
+        );
     }
 }
 

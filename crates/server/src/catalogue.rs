@@ -8,12 +8,12 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use tracer_model::kinds::{Outcome, StepType};
 
-pub const SERVER_NAME: &str = "cursor-session-tracer";
 pub const TOOL_NAMES: [&str; 4] = ["start_trace", "append_trace", "end_trace", "recall"];
 
-pub(crate) const INSTRUCTIONS: &str = "Records why you change code, for whoever debugs or reviews it later. \
-For any task that changes files: call start_trace, then append_trace before each decision or change, \
-then end_trace. One step is enough for a small fix. Call recall before changing code whose reasons you do not know.";
+/// One host keeps only the first 247 characters.
+pub(crate) const INSTRUCTIONS: &str = "Records why you change code. For any task that changes files: call \
+start_trace, then append_trace before each decision or change, then end_trace. One step is enough for a small fix. \
+Call recall before changing unfamiliar code.";
 
 /// Start recording a task, before its first edit. Use it for any task that changes
 /// files. Returns the session_id for append_trace and end_trace.
@@ -97,6 +97,10 @@ fn tool<T: JsonSchema>(name: &'static str) -> Tool {
         ToolAnnotations::new().read_only(name == "recall").destructive(false).open_world(false);
     Tool::new(name, description, schema.as_object().cloned().unwrap_or_default())
         .with_annotations(hints)
+        // Without this, one host shows the model only the names, until it searches for a tool.
+        .with_meta(
+            serde_json::Map::from_iter([("anthropic/alwaysLoad".into(), true.into())]).into(),
+        )
 }
 
 /// Hosts have rejected a list of types, such as `["string", "null"]`, and formats tell a model nothing.

@@ -11,11 +11,12 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Map, Value};
 use tokio::sync::watch;
+use tracer_model::SERVER_NAME;
 use tracer_model::text::excerpt;
 
 use crate::answer::{Answer, Reply};
 use crate::arguments::Refusal;
-use crate::catalogue::{self, SERVER_NAME, TOOL_NAMES};
+use crate::catalogue::{self, TOOL_NAMES};
 use crate::tools::{Draft, Tools};
 
 static CATALOGUE: LazyLock<Vec<Tool>> = LazyLock::new(catalogue::tools);

@@ -10,7 +10,7 @@ mod lookups;
 mod stdio;
 mod tools;
 
-pub use catalogue::{SERVER_NAME, TOOL_NAMES};
+pub use catalogue::TOOL_NAMES;
 pub use http::serve_http;
 pub use stdio::serve_stdio;
-pub use tools::Tools;
+pub use tools::{Launch, Tools};

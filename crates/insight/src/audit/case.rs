@@ -116,10 +116,10 @@ impl<'a> Case<'a> {
         self.is_running || self.timeline.session.state() == State::ABORTED
     }
 
-    /// Whether a subagent ran at or after this position among the timeline's actions.
+    /// Whether a subagent ran unseen at or after this position among the timeline's actions.
     pub(super) fn has_subagent_from(&self, position: usize) -> bool {
         let mut later = self.timeline.actions[position..].iter();
-        later.any(|action| matches!(action.record.action, Action::Subagent { .. }))
+        later.any(|action| action.is_unseen_subagent)
     }
 
     /// What happened to each file in the changes that `counts` chooses.

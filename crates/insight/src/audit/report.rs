@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::SessionId;
+use tracer_model::trace::WithoutHooks;
 
 use super::adr::Plan;
 use super::case::Case;
@@ -22,6 +23,8 @@ pub struct Audit {
     pub task: String,
     /// Whether any hook saw the session. If not, the findings rest on its own account alone.
     pub observed: bool,
+    /// Why none did, where that is known.
+    pub without_hooks: Option<WithoutHooks>,
     /// How many shell commands may have changed files with no sweep to see it.
     pub unseen_writers: usize,
     /// What the sweeps could not see.
@@ -53,6 +56,7 @@ impl Audit {
             session_id: timeline.session.id.clone(),
             task: timeline.session.header().task.clone(),
             observed: timeline.is_observed(),
+            without_hooks: timeline.without_hooks().cloned(),
             unseen_writers: case.commands.iter().filter(|command| command.is_unseen_writer).count(),
             gaps: timeline.gaps(),
             adr: drift::adherence(&case),

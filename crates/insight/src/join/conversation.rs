@@ -1,5 +1,6 @@
 //! One conversation's records, and where the join has put each.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use index_vec::{IndexVec, define_index_type};
 use tracer_model::record::{Action, Marker, Record};
 use tracer_model::{SessionId, StepIndex, turns};
 
+use super::circumstances::{self, Circumstances};
 use crate::session::Session;
 
 define_index_type! {
@@ -48,6 +50,9 @@ pub(crate) struct Conversation {
     pub placements: IndexVec<Position, Placement>,
     pub turns: IndexVec<Position, Turn>,
     pub sessions: IndexVec<SessionIndex, Rc<Session>>,
+    /// The sessions that each subagent has called tracer about.
+    of_subagents: HashMap<String, Vec<SessionIndex>>,
+    circumstances: OnceCell<Vec<Circumstances>>,
 }
 
 impl Conversation {
@@ -72,7 +77,83 @@ impl Conversation {
             calls.push(Call { position, session, step, ends_session: *marker == Marker::End });
         }
         let placements = records.iter().map(|_| Placement::default()).collect();
-        (Self { records, placements, turns, sessions }, calls)
+        let mut of_subagents: HashMap<String, Vec<SessionIndex>> = HashMap::new();
+        for call in &calls {
+            if let Some(agent) = records[call.position].actor() {
+                of_subagents.entry(agent.into()).or_default().push(call.session);
+            }
+        }
+        (
+            Self {
+                records,
+                placements,
+                turns,
+                sessions,
+                of_subagents,
+                circumstances: OnceCell::new(),
+            },
+            calls,
+        )
+    }
+
+    /// Words that are known to have led to a change are shown, shared and deleted with it.
+    pub(super) fn place_words_with_their_changes(&mut self) {
+        let is_linked = |record: &Record| matches!(&record.action, Action::Thought { leads_to, .. } if !leads_to.is_empty());
+        if !self.records.iter().any(is_linked) {
+            return;
+        }
+        for change in self.records.indices().rev() {
+            if self.action(change).changes_a_file()
+                && let Some(words) =
+                    self.circumstances(change).words.filter(|at| is_linked(&self.records.raw[*at]))
+            {
+                let Placement { session, step, after } = self.placements[change];
+                self.placements.raw[words] =
+                    Placement { session, step: None, after: step.or(after) };
+            }
+        }
+    }
+
+    fn circumstances(&self, position: Position) -> Circumstances {
+        self.circumstances.get_or_init(|| circumstances::of(&self.records.raw))[position.index()]
+    }
+
+    /// The user's last prompt at or before `position`.
+    pub(crate) fn prompt_before(&self, position: Position) -> Option<Position> {
+        self.circumstances(position).prompt.map(Position::new)
+    }
+
+    /// The main agent's last call of tracer at or before `position`.
+    pub(crate) fn call_before(&self, position: Position) -> Option<Position> {
+        self.circumstances(position).call.map(Position::new)
+    }
+
+    /// Of a prompt or a thought.
+    pub(crate) fn text(&self, position: Position) -> Option<&str> {
+        match self.action(position) {
+            Action::Prompt { text } | Action::Thought { text, .. } => text.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// What the agent thought or wrote before this change.
+    pub(crate) fn words_before(&self, change: Position) -> Option<&str> {
+        self.text(Position::new(self.circumstances(change).words?))
+    }
+
+    pub(crate) fn model_of(&self, change: Position) -> Option<&str> {
+        circumstances::model_named_by(&self.records.raw[self.circumstances(change).model?])
+    }
+
+    /// Whether this is the start or the end of a subagent whose actions are not all in the same
+    /// session: they were not reported as its own, or it kept a trace of its own.
+    pub(crate) fn is_unseen_subagent(&self, position: Position) -> bool {
+        let (record, here) = (&self.records[position], self.placements[position].session);
+        let is_elsewhere = |agent: &String| {
+            self.of_subagents.get(agent).into_iter().flatten().any(|it| Some(*it) != here)
+        };
+        matches!(record.action, Action::Subagent { .. })
+            && record.agent.as_ref().is_none_or(is_elsewhere)
     }
 
     pub(crate) fn action(&self, position: Position) -> &Action {

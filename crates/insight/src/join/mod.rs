@@ -3,6 +3,7 @@
 //! The journal holds a marker for each call of tracer's tools, in order among the real actions, so
 //! the join goes by that order and not by clocks. docs/architecture.md has a worked example.
 
+mod circumstances;
 mod conversation;
 mod sessions;
 mod steps;
@@ -35,5 +36,6 @@ pub(crate) fn join(
     if tentative::drop_unconfirmed(&mut conversation) {
         place_all(&mut conversation);
     }
+    conversation.place_words_with_their_changes();
     conversation
 }

@@ -32,7 +32,7 @@ struct Claim {
 }
 
 pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
-    let Conversation { records, placements, turns, sessions } = conversation;
+    let Conversation { records, placements, turns, sessions, .. } = conversation;
     let declarations: Declarations =
         calls.iter().filter_map(|call| Some(((call.session, call.step?), call.position))).collect();
     let mut last_step: IndexVec<SessionIndex, _> = sessions.iter().map(|_| None).collect();

@@ -23,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::gaps::Gap;
 use crate::repository::Repository;
 use crate::timelines;
-use crate::why::Range;
+use crate::why::{Decision, Range};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Unexplained {
@@ -31,6 +31,10 @@ pub struct Unexplained {
     pub piece: Piece,
     pub session_id: Option<SessionId>,
     pub prompt: Option<String>,
+    /// What the agent thought or wrote before the edit. It is no declared reason.
+    pub thought: Option<String>,
+    /// The session that had ended in the same conversation before the edit.
+    pub follows: Option<SessionId>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -103,14 +107,19 @@ impl Sorted {
             }
             return self.uncounted.push(piece);
         }
-        let (session_id, prompt) =
-            (piece.origin.decision.session_id.clone(), piece.origin.decision.prompt.clone());
+        let Decision { session_id, prompt, thought, follows, .. } = &*piece.origin.decision;
+        let (session_id, prompt, thought) = (session_id.clone(), prompt.clone(), thought.clone());
+        let follows = follows.as_ref().map(|followed| followed.session_id.clone());
         let steps = session_id.clone().map(|id| self.by_session.entry(id).or_default());
         match (steps, piece.origin.step) {
             (Some(steps), Some(step)) => steps.entry(step).or_default().push(piece),
             _ if piece.is_generated || piece.weight == 0 => self.uncounted.push(piece),
-            (Some(_), None) => self.undeclared.push(Unexplained { piece, session_id, prompt }),
-            (None, _) => self.unrecorded.push(Unexplained { piece, session_id, prompt }),
+            (Some(_), None) => {
+                self.undeclared.push(Unexplained { piece, session_id, prompt, thought, follows })
+            }
+            (None, _) => {
+                self.unrecorded.push(Unexplained { piece, session_id, prompt, thought, follows })
+            }
         }
     }
 }

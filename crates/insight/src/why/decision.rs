@@ -5,15 +5,16 @@ use serde::Serialize;
 use tracer_index::{Change, Source};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::mark::Mark;
-use tracer_model::record::Action;
-use tracer_model::trace::Step;
+use tracer_model::trace::{Step, WithoutHooks};
 use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
 use crate::archive::Archive;
 use crate::audit::Finding;
 use crate::error::Result;
-use crate::reader::JoinedJournal;
+use crate::follow_ups;
+use crate::listing::Named;
 use crate::session::Session;
+use crate::timeline::Timeline;
 
 const MAX_ALTERNATIVES: usize = 10;
 
@@ -55,6 +56,11 @@ pub struct Decision {
     /// For an edit that no step lists: what the user had asked, and what the agent was thinking.
     pub prompt: Option<String>,
     pub thought: Option<String>,
+    /// For such an edit after the end of a trace: that trace's task.
+    pub follows: Option<Named>,
+    /// For a step that no hook saw: why, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_hooks: Option<WithoutHooks>,
     /// The session's findings about this file. They are looked up only when lines are asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Vec<Finding>>,
@@ -86,6 +92,23 @@ impl Decision {
         }
     }
 
+    /// With the words before the first change from `since` on.
+    pub(crate) fn of_untraced(
+        timeline: &Timeline,
+        prompt: Option<String>,
+        since: Timestamp,
+    ) -> Self {
+        let change = timeline.actions.iter().find(|it| it.record.at >= since && it.is_undeclared());
+        let (thought, follows) = (change.and_then(|it| it.words.clone()), timeline.follows.clone());
+        Self {
+            at: Some(since),
+            prompt,
+            thought,
+            follows,
+            ..Self::of_session(&timeline.session, None)
+        }
+    }
+
     fn of_session(session: &Session, step: Option<StepIndex>) -> Self {
         let header = step.map_or(session.header(), |step| &session.part_of(step).header);
         Self {
@@ -94,6 +117,7 @@ impl Decision {
             task: Some(header.task.clone()),
             state: Some(session.state_of(header)),
             model: header.cursor_stats.model.clone(),
+            without_hooks: header.without_hooks.clone(),
             ..Self::default()
         }
     }
@@ -103,6 +127,11 @@ impl Decision {
         change: &Change,
         names: &[RepoPath],
     ) -> Result<Self> {
+        let decision = Self::behind(archive, change, names)?;
+        Ok(Self { model: change.model.clone().or(decision.model), without_hooks: None, ..decision })
+    }
+
+    fn behind(archive: &Archive, change: &Change, names: &[RepoPath]) -> Result<Self> {
         if let Some((session, step)) = archive.session(&change.session)?.zip(change.step) {
             let mut alternatives = Vec::new();
             for name in names.iter().filter(|name| session.claims_on(name).len() > 1) {
@@ -121,8 +150,17 @@ impl Decision {
         else {
             return Ok(Self { session_id: Some(change.session.clone()), ..Self::default() });
         };
-        let (prompt, thought) = prompt_and_thought(&read, change);
-        Ok(Self { at: Some(change.at), prompt, thought, ..Self::of_session(&session, None) })
+        let (conversation, edit) =
+            (&read.conversation, read.offsets.position(|offset| *offset == change.offset));
+        Ok(Self {
+            at: Some(change.at),
+            prompt: edit
+                .and_then(|edit| conversation.text(conversation.prompt_before(edit)?))
+                .map(Into::into),
+            thought: edit.and_then(|edit| conversation.words_before(edit)).map(Into::into),
+            follows: edit.and_then(|edit| follow_ups::followed(conversation, edit)).map(Named::of),
+            ..Self::of_session(&session, None)
+        })
     }
 }
 
@@ -140,24 +178,4 @@ impl DecisionKey {
             None => Self::Undeclared(change.journal.clone(), change.offset),
         }
     }
-}
-
-/// The prompt of an edit's turn, and the last thought before the edit or else the first after it.
-fn prompt_and_thought(read: &JoinedJournal, change: &Change) -> (Option<String>, Option<String>) {
-    let JoinedJournal { conversation, offsets, .. } = read;
-    let Some(edit) = offsets.position(|offset| *offset == change.offset) else {
-        return (None, None);
-    };
-    let turn = conversation.turn_around(edit);
-    let earlier = conversation.records[turn.start..edit].iter().rev();
-    let prompt = earlier.clone().find_map(|record| match &record.action {
-        Action::Prompt { text } => text.clone(),
-        _ => None,
-    });
-    let later = conversation.records[edit..turn.end].iter();
-    let thought = earlier.chain(later).find_map(|record| match &record.action {
-        Action::Thought { text, .. } => text.clone(),
-        _ => None,
-    });
-    (prompt, thought)
 }

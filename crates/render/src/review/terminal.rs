@@ -1,4 +1,6 @@
+use std::collections::HashSet;
 use tracer_insight::review::{Fate, Review, Task, Unexplained};
+
 use tracer_model::kinds::State;
 use tracer_model::testing::Verdict;
 use tracer_model::text::excerpt;
@@ -10,6 +12,7 @@ use super::wording::{
 use crate::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW, one_line};
 use crate::session::type_style;
 
+const WORDS_CHARS: usize = 240;
 const PROMPT_CHARS: usize = 160;
 /// Without `--diff`, a list of unexplained changes has no more rows.
 const ROWS_SHOWN: usize = 12;
@@ -35,6 +38,13 @@ pub fn write(page: &mut Page, review: &Review) {
     }
     for traced in review.sessions.iter().filter(|task| task.state != State::Untraced) {
         task(page, traced, !are_all_runs_shown);
+        let follows_it = |item: &&Unexplained| item.follows.as_ref() == Some(&traced.session_id);
+        for follow_up in rows(review.undeclared.iter().filter(follows_it).map(|item| &item.piece))
+            .iter()
+            .take(ROWS_SHOWN)
+        {
+            page.field("  ", "follow-up, undeclared: ", &[(CYAN, &follow_up.text)]);
+        }
     }
     if review.sessions.is_empty() && !review.unrecorded.is_empty() {
         page.blank();
@@ -115,11 +125,24 @@ fn unexplained(page: &mut Page, items: &[&Unexplained]) {
         let prompt = prompt.map(|prompt| {
             format!(", after the prompt: {}", excerpt(&one_line(prompt), PROMPT_CHARS))
         });
+        let follows = items.iter().find_map(|item| item.follows.as_ref());
+        let follows = follows.map(|task| format!(", a follow-up of {task}")).unwrap_or_default();
         page.field(
             "      ",
             "",
-            &[(DIM, &format!("in session {session}{}", prompt.unwrap_or_default()))],
+            &[(DIM, &format!("in session {session}{follows}{}", prompt.unwrap_or_default()))],
         );
+        let mut seen = HashSet::new();
+        let words =
+            items.iter().filter_map(|item| Some((&item.piece.path, item.thought.as_ref()?)));
+        for (path, words) in words.filter(|(_, words)| seen.insert(*words)).take(shown) {
+            let words = excerpt(&one_line(words), WORDS_CHARS).into_owned();
+            page.field(
+                "      ",
+                "",
+                &[(DIM, &format!("the agent's own words, before {path}: ")), (PLAIN, &words)],
+            );
+        }
     }
 }
 

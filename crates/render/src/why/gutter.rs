@@ -63,6 +63,9 @@ pub fn whole_file(page: &mut Page, explanation: &Explanation, verbose: bool) {
             ),
             (None, None) => page.field("     ", "", &[(RED, "Undeclared.")]),
         }
+        if let Some(words) = &decision.thought {
+            page.field("     ", "", &[(DIM, "The agent's own words: "), (PLAIN, &short(words))]);
+        }
     }
     story::removals(page, "", &explanation.removals);
     if !explanation.candidates.is_empty() {

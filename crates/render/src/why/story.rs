@@ -16,6 +16,7 @@ use crate::session::type_style;
 const MARGIN: &str = "  ";
 const PARENTS_SHOWN: usize = 8;
 const OTHER_CANDIDATES: usize = 5;
+const OWN_WORDS: &str = "(the agent's own words before the edit, not a declared reason)";
 const WRITERS_SHOWN: usize = 4;
 const FILES_NAMED: usize = 8;
 
@@ -156,7 +157,18 @@ impl<'a> Teller<'a> {
             ("reason:  ", &decision.reason),
             ("notes:   ", &decision.notes),
             ("prompt:  ", &decision.prompt),
-            ("thought: ", &decision.thought),
+            (
+                "thought: ",
+                &decision.thought.as_ref().map(|words| format!("{} {OWN_WORDS}", words.trim())),
+            ),
+            (
+                "follows: ",
+                &decision
+                    .follows
+                    .as_ref()
+                    .map(|it| format!("{}, {}", it.session_id, one_line(&it.task))),
+            ),
+            ("hooks:   ", &decision.without_hooks.as_ref().map(|cause| cause.sentence())),
         ];
         for (label, text) in fields.iter().filter_map(|(label, text)| Some((label, text.as_ref()?)))
         {

@@ -8,6 +8,7 @@ use tracer_insight::{
     Archive, Error, Filter, Freshness, PassageFilter, Result, Summary, Timeline, listing, location,
     review, search, select, source, stats, timelines, why,
 };
+use tracer_model::SERVER_NAME;
 use tracer_model::{RepoPath, StepIndex, paths};
 use tracer_render::json::SessionView;
 
@@ -16,7 +17,6 @@ use super::answers::{
 };
 use super::parameters::{self, Nothing};
 use super::route::{Request, Route};
-use crate::catalogue::SERVER_NAME;
 
 const PAGE: usize = 50;
 

@@ -7,10 +7,10 @@ use axum::{Json, Router};
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
+use tracer_model::SERVER_NAME;
 
 use super::refusal::Refusal;
 use super::route::Route;
-use crate::catalogue::SERVER_NAME;
 
 const STYLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui.css"));
 const SCRIPT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/swagger-ui-bundle.js"));

@@ -16,7 +16,7 @@ use tracer_store::Workspace;
 use super::refusal::refusal;
 use super::{api, docs, guard, mcp};
 use crate::handler::Handler;
-use crate::tools::Tools;
+use crate::tools::{Launch, Tools};
 
 /// More questions and lookups than this wait their turn. An append uses none of these threads.
 const QUESTION_THREADS: usize = 4;
@@ -39,7 +39,7 @@ pub fn serve_http(workspace: Workspace, listener: TcpListener) -> io::Result<()>
                 "/viewer.js",
                 get(([(CONTENT_TYPE, "text/javascript; charset=utf-8")], html::SCRIPT)),
             )
-            .merge(mcp::routes(Handler::new(Tools::new(Ok(workspace.clone())))))
+            .merge(mcp::routes(Handler::new(Tools::new(Ok(workspace.clone()), Launch::default()))))
             .merge(docs::routes(&api))
             .merge(
                 api.into_iter()

@@ -1,0 +1,55 @@
+//! Changes that a conversation makes after it has ended a trace are follow-ups of that task.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use tracer_model::{RepoPath, SessionId};
+
+use crate::join::{Conversation, Position};
+use crate::session::Session;
+use crate::untraced;
+
+/// What was changed after one prompt.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct FollowUp {
+    /// The untraced session that has these changes.
+    pub session_id: SessionId,
+    pub request: Option<String>,
+    pub files: Vec<RepoPath>,
+}
+
+/// The session that a change outside any trace follows.
+pub(crate) fn followed(conversation: &Conversation, change: Position) -> Option<&Session> {
+    untraced::is_change(conversation, change)
+        .then(|| conversation.session_at(conversation.call_before(change)?))?
+}
+
+/// The one that the first follow-up of the conversation follows.
+pub(crate) fn first_followed(conversation: &Conversation) -> Option<&Session> {
+    conversation.records.indices().find_map(|position| followed(conversation, position))
+}
+
+/// `own` are the positions of a session's records, and `untraced_id` that of the conversation.
+pub(crate) fn of(
+    conversation: &Conversation,
+    own: &[Position],
+    untraced_id: &SessionId,
+) -> Vec<FollowUp> {
+    let is_call = |position: &Position| conversation.call_before(*position) == Some(*position);
+    let Some(last_call) = own.iter().copied().rfind(is_call) else { return Vec::new() };
+    let later = (last_call.index() + 1..conversation.records.len()).map(Position::new);
+    let until_next = later.take_while(|position| !is_call(position));
+    let changes = Vec::from_iter(until_next.filter(|it| untraced::is_change(conversation, *it)));
+    let follow_up = |changes: &[Position]| {
+        let mut files = Vec::from_iter(
+            changes.iter().filter_map(|it| conversation.action(*it).changed_path()).cloned(),
+        );
+        files.sort();
+        files.dedup();
+        let request = untraced::request(conversation, changes[0]).map(Into::into);
+        FollowUp { session_id: untraced_id.clone(), request, files }
+    };
+    changes
+        .chunk_by(|a, b| conversation.prompt_before(*a) == conversation.prompt_before(*b))
+        .map(follow_up)
+        .collect()
+}

@@ -1,0 +1,71 @@
+//! What led to each change of a conversation: the prompt, the agent's words, and the model.
+
+use std::collections::HashMap;
+
+use tracer_model::record::{Action, Record};
+
+/// Each is a position among the records.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Circumstances {
+    pub prompt: Option<usize>,
+    pub words: Option<usize>,
+    pub model: Option<usize>,
+    /// The main agent's last call of tracer.
+    pub call: Option<usize>,
+}
+
+/// The id by which a thought from a transcript names a change.
+fn id_of_change(record: &Record) -> &str {
+    record.cause.as_ref().map_or(&record.id, |cause| &cause.call)
+}
+
+pub(super) fn model_named_by(record: &Record) -> Option<&str> {
+    match &record.action {
+        Action::Thought { model: Some(model), .. } | Action::TurnEnd { model: Some(model), .. } => {
+            Some(model)
+        }
+        _ => record.model.as_deref(),
+    }
+}
+
+/// One for each record. A turn that has no prompt, as after a notice from the background, goes on
+/// with the one before.
+pub(super) fn of(records: &[Record]) -> Vec<Circumstances> {
+    let (mut all, mut prompt, mut call) = (Vec::with_capacity(records.len()), None, None);
+    let mut from_transcript = HashMap::new();
+    for (position, record) in records.iter().enumerate() {
+        if let Action::Thought { leads_to, .. } = &record.action {
+            from_transcript.extend(leads_to.iter().map(|id| (id.as_str(), position)));
+        }
+    }
+    let is_thought = |record: &Record| matches!(&record.action, Action::Thought { text: Some(_), leads_to, .. } if leads_to.is_empty());
+    for turn in tracer_model::turns::turns(records) {
+        // By agent. A thought may be reported just after the edit that it led to, so the first one
+        // stands in until it has come. The turn's end is the last to name a model, and names it best.
+        let (mut thoughts, mut models) = (HashMap::new(), HashMap::new());
+        for (position, record) in turn.clone().zip(&records[turn.clone()]) {
+            if is_thought(record) {
+                thoughts.entry(record.actor()).or_insert(position);
+            }
+            models.extend(model_named_by(record).map(|_| (record.actor(), position)));
+        }
+        for (position, record) in turn.clone().zip(&records[turn]) {
+            prompt = matches!(record.action, Action::Prompt { .. }).then_some(position).or(prompt);
+            call = (matches!(record.action, Action::Trace { .. }) && !record.subagent)
+                .then_some(position)
+                .or(call);
+            thoughts.extend(is_thought(record).then_some((record.actor(), position)));
+            let linked = from_transcript.get(id_of_change(record)).copied();
+            let mut naming = [Some(position), linked, models.get(&record.actor()).copied()]
+                .into_iter()
+                .flatten();
+            all.push(Circumstances {
+                prompt,
+                call,
+                words: linked.or(thoughts.get(&record.actor()).copied()),
+                model: naming.find(|at| model_named_by(&records[*at]).is_some()),
+            });
+        }
+    }
+    all
+}
