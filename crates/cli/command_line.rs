@@ -7,9 +7,10 @@ use clap::CommandFactory;
 use tracer_store::Search;
 
 use crate::commands::{
-    audit, completions, demo, doctor, export, init, ls, mark, mcp, pull, push, render, review, rm,
-    search, serve, stats, uninstall, why,
+    audit, completions, demo, doctor, export, hook, init, ls, mark, mcp, pull, push, render,
+    review, rm, search, serve, stats, uninstall, why,
 };
+use crate::setup::Place;
 use crate::ui;
 
 /// Records why a coding agent changed your code, and checks its account against what it did
@@ -46,14 +47,8 @@ pub enum Command {
     Rm(rm::Args),
     Uninstall(uninstall::Args),
     Completions(completions::Args),
-    /// Serve the MCP tools on stdin and stdout (the editor runs this)
-    #[command(after_help = "Example:\n  tracer mcp --root ~/work/shop")]
-    Mcp,
-    /// Record one hook event from stdin (the editor runs this)
-    ///
-    /// Whatever happens, it prints {} and exits 0. `tracer doctor` shows what it could not record.
-    #[command(after_help = "Example:\n  tracer hook < payload.json")]
-    Hook,
+    Mcp(mcp::Args),
+    Hook(hook::Args),
 }
 
 impl Command {
@@ -68,8 +63,10 @@ impl Command {
                 workspace.settings().mistakes.iter().for_each(|mistake| ui::warn(mistake))
             })
         };
+        let place =
+            |is_users| if is_users { Place::of_user() } else { Ok(Place::Project(workspace()?)) };
         match &self {
-            Self::Init(args) => init::run(&workspace()?, args),
+            Self::Init(args) => init::run(&place(args.user)?, args),
             Self::Doctor(args) => doctor::run(&workspace()?, args),
             Self::Demo(args) => demo::run(args),
             Self::Ls(args) => ls::run(&records()?, args),
@@ -85,10 +82,10 @@ impl Command {
             Self::Stats(args) => stats::run(&records()?, args),
             Self::Export(args) => export::run(&records()?, args),
             Self::Rm(args) => rm::run(&workspace()?, args),
-            Self::Uninstall(args) => uninstall::run(&workspace()?, args),
+            Self::Uninstall(args) => uninstall::run(&place(args.user)?, args),
             Self::Completions(args) => completions::run(Cli::command(), args),
-            Self::Mcp => mcp::run(root),
-            Self::Hook => Ok(()),
+            Self::Mcp(args) => mcp::run(root, args),
+            Self::Hook(_) => Ok(()),
         }
     }
 }

@@ -3,6 +3,7 @@
 // A binary exports nothing, so `pub` is as narrow here as `pub(crate)`.
 #![allow(unreachable_pub)]
 
+mod agent_flags;
 mod client;
 mod command_line;
 mod commands;
@@ -10,7 +11,6 @@ mod demo;
 mod diff;
 mod doctor;
 mod failure;
-mod host_flag;
 mod log;
 mod records;
 mod setup;
@@ -39,13 +39,13 @@ fn main() -> ExitCode {
         Err(usage) => usage.exit(),
     };
     let command = match cli.command {
-        Some(Command::Hook) => return commands::hook::run(&arguments),
+        Some(Command::Hook(_)) => return commands::hook::run(&arguments),
         Some(command) => command,
         None if io::stdin().is_terminal() => {
             let _ = Cli::command().print_help();
             return ExitCode::SUCCESS;
         }
-        None => Command::Mcp,
+        None => Command::Mcp(commands::mcp::Args::default()),
     };
     log::to_stderr();
     match command.run(cli.root.as_deref()) {

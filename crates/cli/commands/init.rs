@@ -1,19 +1,25 @@
 use anyhow::Result;
+use tracer_hosts::{DEFAULT, HOSTS, Host};
 use tracer_render::page::{BOLD, PLAIN};
-use tracer_store::Workspace;
 
-use crate::host_flag::{self, HostFlag};
-use crate::setup::{self, Program};
+use crate::agent_flags::{AgentFlags, init_command};
+use crate::setup::{Account, Choices, Place, Plan, Program, reach};
 use crate::ui;
 
 /// Set up this project: the MCP server, the hooks and the agent's rule
 ///
-/// Other entries, comments and layout are kept. `tracer uninstall` undoes it.
+/// Other entries, comments and layout are kept. Run it again after an upgrade. `tracer uninstall` undoes it.
 #[derive(clap::Args)]
 #[command(after_help = examples())]
 pub struct Args {
     #[command(flatten)]
-    host: HostFlag,
+    agents: AgentFlags,
+    /// Set up all your git repositories at once, in the agent's own settings
+    #[arg(long)]
+    pub user: bool,
+    /// Let the agent call tracer's own tools without asking, where it has a setting for just that
+    #[arg(long)]
+    allow_tools: bool,
     /// Write this program's full path, even if `tracer` is on PATH
     #[arg(long)]
     absolute: bool,
@@ -26,35 +32,72 @@ pub struct Args {
 }
 
 fn examples() -> String {
-    let commands = tracer_hosts::HOSTS.iter().map(|host| host_flag::init_command(*host));
-    format!("Examples:\n  {} --dry-run", Vec::from_iter(commands).join("\n  "))
+    let commands = HOSTS.iter().map(|host| init_command(*host, false));
+    format!("Examples:\n  {} --user --dry-run", Vec::from_iter(commands).join("\n  "))
 }
 
-pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let HostFlag(host) = args.host;
-    let program = Program::find(args.absolute)?;
-    let plan = setup::Plan::install(workspace, host, &program)?;
+pub fn run(place: &Place, args: &Args) -> Result<()> {
+    let hosts = if args.agents.0.is_empty() { &[DEFAULT][..] } else { &args.agents.0 };
+    let (program, why_not_bare) = Program::find(args.absolute)?;
+    let plan = Plan::install(
+        place,
+        hosts,
+        &Choices { program: &program, allows_tools: args.allow_tools },
+    )?;
     if !args.dry_run {
         plan.apply()?;
     }
     plan.warnings.iter().for_each(|warning| ui::warn(warning));
-    Ok(ui::present(args.json, &setup::Account::of(&plan, args.dry_run), |page| {
+    let others = if args.agents.0.is_empty() {
+        reach::used_but_not_set_up(place.scope())
+    } else {
+        Vec::new()
+    };
+    let mut account = Account::of(&plan, args.dry_run);
+    account.next_steps = remaining_steps(place, hosts);
+    account.other_agents = others.iter().map(|host| host.id()).collect();
+    Ok(ui::present(args.json, &account, |page| {
         plan.describe(page, args.dry_run);
-        if args.dry_run {
-            return;
-        }
-        if !program.is_bare() && !args.absolute {
+        let mut notes = Vec::from_iter(others.iter().map(|host| {
+            format!(
+                "{} is used here too. To record it as well, run `{}`.",
+                host.name(),
+                init_command(*host, args.user)
+            )
+        }));
+        if !args.dry_run {
             page.blank();
-            page.line(&[(PLAIN, "`tracer` is not on PATH, so these files name its full path, which holds on this machine only.")]);
+            page.line(&[(BOLD, "What remains to do:")]);
+            for (number, step) in account.next_steps.iter().enumerate() {
+                page.field("", &format!("  {}. ", number + 1), &[(PLAIN, step)]);
+            }
+            notes.extend(why_not_bare.map(|cause| format!("{cause}, so these files name this program's full path, which holds on this machine only.")));
+            notes.extend(closing_note(place, &program).map(String::from));
         }
-        page.blank();
-        page.line(&[(BOLD, "What remains to do:")]);
-        for (number, step) in host.setup().next_steps.iter().enumerate() {
-            page.field("", &format!("  {}. ", number + 1), &[(PLAIN, step)]);
-        }
-        if program.is_bare() {
+        for note in notes {
             page.blank();
-            page.line(&[(PLAIN, "Commit these files, so that your team has the same set-up.")]);
+            page.line(&[(PLAIN, &note)]);
         }
     })?)
+}
+
+fn remaining_steps(place: &Place, hosts: &[&dyn Host]) -> Vec<String> {
+    let home = std::env::home_dir().unwrap_or_default();
+    let approvals = hosts.iter().flat_map(|host| host.approvals(place.scope(), &home));
+    let steps = approvals
+        .filter(|approval| approval.is_given != Some(true))
+        .map(|it| format!("{}.", it.step));
+    let last = "Give the agent a task that changes files, then run `tracer render`. If nothing is recorded, run `tracer doctor`.";
+    steps.chain([last.into()]).collect()
+}
+
+fn closing_note(place: &Place, program: &Program) -> Option<&'static str> {
+    match place {
+        Place::User(_) => Some(
+            "Only work inside git repositories is recorded. A project opts out with \"record\": false in .cursor/tracer.json.",
+        ),
+        Place::Project(_) => program
+            .is_bare()
+            .then_some("Commit these files, so that your team has the same set-up."),
+    }
 }

@@ -1,12 +1,15 @@
 use anyhow::Result;
-use tracer_store::Workspace;
 
-use crate::{setup, ui};
+use crate::setup::{self, Place};
+use crate::ui;
 
 /// Undo `tracer init`, for every agent, and keep the traces
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tracer uninstall --dry-run")]
 pub struct Args {
+    /// Undo `tracer init --user` instead
+    #[arg(long)]
+    pub user: bool,
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -15,8 +18,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let plan = setup::Plan::uninstall(workspace)?;
+pub fn run(place: &Place, args: &Args) -> Result<()> {
+    let plan = setup::Plan::uninstall(place)?;
     if !args.dry_run {
         plan.apply()?;
     }
@@ -26,7 +29,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     })?;
     if plan.is_empty() {
         ui::note("tracer is not set up here, so there is nothing to undo.");
-    } else if workspace.store().days().is_ok_and(|days| !days.is_empty()) {
+    } else if let Place::Project(workspace) = place
+        && workspace.store().days().is_ok_and(|days| !days.is_empty())
+    {
         ui::note("The traces stay in .cursor/traces.");
     }
     Ok(())

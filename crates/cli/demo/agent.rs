@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use tracer_hosts::simulation::Conversation;
-use tracer_server::SERVER_NAME;
+use tracer_model::SERVER_NAME;
 
 use super::app;
 use crate::client::Client;

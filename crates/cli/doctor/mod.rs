@@ -2,6 +2,7 @@
 
 mod check;
 mod host;
+mod launch;
 mod records;
 mod report;
 

@@ -5,10 +5,12 @@ use std::time::Duration;
 use tracer_insight::{Archive, Freshness, Gap, survey};
 use tracer_model::Timestamp;
 use tracer_model::text::count;
-use tracer_store::{Settings, Stamp, Store, Workspace, journal, recording_disabled};
+use tracer_store::consent::{self, NotRecording};
+use tracer_store::{Settings, Stamp, Store, Workspace, journal};
 
 use super::check::Check;
 use crate::log;
+use crate::setup::reach;
 
 const UNREADABLE_NAMED: usize = 5;
 const GAPS_NAMED: usize = 5;
@@ -18,14 +20,22 @@ const GAPS_WITHIN: Duration = Duration::from_secs(7 * 24 * 3600);
 pub fn checks(workspace: &Workspace) -> Vec<Check> {
     let store = workspace.store();
     let mut checks = Vec::new();
-    if recording_disabled() {
-        checks.push(Check::warning(
-            "recording",
-            "TRACER_DISABLE is set here; an editor that inherits it records nothing",
-            "unset it",
-        ));
-    }
-    let Settings { mistakes, sweep, .. } = workspace.settings();
+    let settings = workspace.settings();
+    checks.extend(consent::check(Some((workspace, &settings)), false).err().map(
+        |cause| match cause {
+            NotRecording::Disabled => Check::warning(
+                "recording",
+                "TRACER_DISABLE is set here; an editor that inherits it records nothing",
+                "unset it",
+            ),
+            _ => Check::warning(
+                "recording",
+                format!("{cause}, so nothing is recorded"),
+                "remove that, if it is not meant",
+            ),
+        },
+    ));
+    let Settings { mistakes, sweep, .. } = settings;
     checks.extend(
         mistakes.iter().map(|mistake| {
             Check::failed("settings", mistake, format!("correct {}", Settings::FILE))
@@ -49,9 +59,10 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
         Ok((
             archive.unreadable()?,
             survey::gaps_since(&archive, Timestamp::now().before(GAPS_WITHIN))?,
+            survey::latest_without_hooks(&archive)?,
         ))
     });
-    let (unreadable, gaps) = found.unwrap_or_else(|error| {
+    let (unreadable, gaps, without_hooks) = found.unwrap_or_else(|error| {
         checks.push(Check::failed(
             "store",
             error.to_string(),
@@ -68,6 +79,16 @@ pub fn checks(workspace: &Workspace) -> Vec<Check> {
         )
     }));
     checks.push(last_event(store));
+    let is_cured = |id: &str| {
+        tracer_hosts::HOSTS.iter().any(|host| host.id() == id && reach::has_users_hooks(*host))
+    };
+    checks.extend(without_hooks.filter(|it| !is_cured(&it.host)).map(|it| {
+        Check::warning(
+            "subfolder",
+            format!("no hook saw the latest session, because {}", it.cause()),
+            it.cure(),
+        )
+    }));
     checks.extend(dropped(store));
     checks.extend((!sweep).then(|| {
         let fix = format!("remove \"sweep\": false from {}, if that is not meant", Settings::FILE);

@@ -12,20 +12,30 @@ use crate::diff;
 #[derive(Serialize)]
 pub struct Account<'a> {
     dry_run: bool,
-    files: Vec<FileChange>,
+    files: Vec<FileChange<'a>>,
     warnings: &'a [String],
+    /// What only the user can do.
+    pub next_steps: Vec<String>,
+    /// Those that are used here, and not set up.
+    pub other_agents: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
-struct FileChange {
-    path: &'static str,
+struct FileChange<'a> {
+    path: &'a str,
     change: &'static str,
 }
 
 impl<'a> Account<'a> {
     pub fn of(plan: &'a Plan, dry_run: bool) -> Self {
-        let file = |change: &Change| FileChange { path: change.name, change: change.verbs().0 };
-        Self { dry_run, files: plan.changes.iter().map(file).collect(), warnings: &plan.warnings }
+        let file = |change: &'a Change| FileChange { path: &change.name, change: change.verbs().0 };
+        Self {
+            dry_run,
+            files: plan.changes.iter().map(file).collect(),
+            warnings: &plan.warnings,
+            next_steps: Vec::new(),
+            other_agents: Vec::new(),
+        }
     }
 }
 
@@ -59,10 +69,10 @@ impl Plan<'_> {
             let (done, planned) = change.verbs();
             let style = if change.before == change.after { DIM } else { GREEN };
             if dry_run {
-                page.line(&[(style, &format!("{planned:<14}")), (BOLD, change.name)]);
+                page.line(&[(style, &format!("{planned:<14}")), (BOLD, &change.name)]);
                 change.write_diff(page);
             } else {
-                page.line(&[(style, &format!("{done:<11}")), (PLAIN, change.name)]);
+                page.line(&[(style, &format!("{done:<11}")), (PLAIN, &change.name)]);
             }
         }
     }

@@ -4,25 +4,24 @@ use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use tracer_model::json;
-use tracer_model::text::{Encoding, without_bom};
+
+use super::saved::Saved;
 
 pub struct Config {
-    encoding: Encoding,
-    boms: String,
+    saved: Saved,
     root: CstRootNode,
 }
 
 impl Config {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let encoding = Encoding::of(bytes);
-        let text = encoding.decode(bytes);
-        if encoding.encode(&text) != bytes {
-            return Err(anyhow!("it is not valid text"));
-        }
-        let source = without_bom(&text);
-        let root = CstRootNode::parse(source, &json::config_options())
+        let (saved, text) = Saved::open(bytes)?;
+        let root = CstRootNode::parse(&text, &json::config_options())
             .map_err(|error| anyhow!("it is not valid JSON: {error}"))?;
-        Ok(Self { encoding, boms: text[..text.len() - source.len()].into(), root })
+        Ok(Self { saved, root })
+    }
+
+    pub fn text(&self) -> String {
+        self.root.to_string()
     }
 
     pub fn value(&self) -> Value {
@@ -55,12 +54,13 @@ impl Config {
 
     /// Whether the file holds nothing but what `init` puts around its entries.
     pub fn is_empty_shell(&self) -> bool {
-        let text: String = self.root.to_string().split_whitespace().collect();
-        ["{\"mcpServers\":{}}", "{\"hooks\":{}}", "{\"version\":1,\"hooks\":{}}"].contains(&&*text)
+        let text: String = self.text().split_whitespace().collect();
+        let parts = ["\"mcpServers\":{}", "\"hooks\":{}", "\"version\":1", ","];
+        parts.iter().fold(text, |rest, part| rest.replace(part, "")) == "{}"
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.encoding.encode(&format!("{}{}", self.boms, self.root))
+        self.saved.bytes_of(&self.text())
     }
 }
 

@@ -1,102 +1,151 @@
-//! tracer's entries among an editor's hooks.
+//! tracer's entries among a host's hooks.
 
 use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
-use serde_json::{Value, json};
+use serde_json::json;
 use tracer_hosts::{HookEvent, Host};
 
 use super::config::{self, Config};
-use super::program::{HookCommand, Program};
+use super::hook_command::HookCommand;
+use super::program::Program;
 
-pub const SECTION: &str = "hooks";
+const SECTION: &str = "hooks";
 const TIMEOUT_SECONDS: u32 = 5;
+/// A host may have one for each shell.
+const COMMAND_FIELDS: [&str; 3] = ["command", "bash", "powershell"];
 
-pub fn add(config: &Config, host: &dyn Host, program: &Program) -> Result<()> {
+/// One of tracer's entries.
+struct Own {
+    entry: CstObject,
+    /// The group that it is in, for a host that has groups.
+    group: Option<CstObject>,
+    /// Never empty.
+    commands: Vec<(&'static str, HookCommand)>,
+}
+
+pub(super) fn add(
+    config: &Config,
+    host: &dyn Host,
+    program: &Program,
+    is_users: bool,
+) -> Result<()> {
     if let Some(version) = host.setup().hooks_version
         && config.top()?.get("version").is_none()
     {
         config.top()?.insert(0, "version", config::input(&json!(version)));
     }
-    let (section, command) = (config.section(SECTION)?, HookCommand::text(program, None)?);
-    for HookEvent { name: event, matcher, .. } in host.setup().events {
+    let section = config.section(SECTION)?;
+    for event in host.setup().events {
         let list = section
-            .array_value_or_create(event)
-            .ok_or_else(|| anyhow!("its \"{event}\" is not a list"))?;
-        let own = own_entries(&list);
-        // An entry that names this program stays as the user wrote it.
-        for (entry, earlier) in
-            own.iter().filter(|(_, earlier)| earlier.program != program.as_str())
-        {
-            config::set(entry, "command", &json!(HookCommand::text(program, Some(earlier))?));
+            .array_value_or_create(event.name)
+            .ok_or_else(|| anyhow!("its \"{}\" is not a list", event.name))?;
+        let flags = [is_users.then_some("--user"), event.can_remind.then_some("--remind")];
+        let (flags, own) = (Vec::from_iter(flags.into_iter().flatten()), own_entries(&list));
+        for Own { entry, commands, .. } in &own {
+            for (field, earlier) in commands {
+                config::set(entry, field, &json!(earlier.upgraded(program, &flags, event.guard)?));
+            }
         }
-        if !own.iter().any(|(entry, _)| hears_all(entry, *matcher)) {
+        if own.is_empty() || !unheard(event, &own).is_empty() {
+            let command = HookCommand::default().upgraded(program, &flags, event.guard)?;
             let mut entry = host.hook_entry(&command, TIMEOUT_SECONDS);
-            matcher.inspect(|matcher| entry["matcher"] = json!(matcher));
+            event.matcher.inspect(|matcher| entry["matcher"] = json!(matcher));
             list.append(config::input(&entry));
         }
     }
     Ok(())
 }
 
-pub fn remove(config: &Config) {
+pub(super) fn remove(config: &Config) {
     for event in config.existing_section(SECTION).iter().flat_map(CstObject::properties) {
         let Some(list) = event.array_value().filter(|list| !own_entries(list).is_empty()) else {
             continue;
         };
-        for group in list.elements() {
-            let Some(inner) = nested(&group).filter(|inner| !own_entries(inner).is_empty()) else {
-                continue;
+        for Own { entry, group, .. } in own_entries(&list) {
+            entry.remove();
+            let is_empty = |group: &CstObject| {
+                group.array_value(SECTION).is_some_and(|it| it.elements().is_empty())
             };
-            own_entries(&inner).into_iter().for_each(|(entry, _)| entry.remove());
-            if inner.elements().is_empty() {
-                group.remove();
-            }
+            group.into_iter().filter(is_empty).for_each(CstObject::remove);
         }
-        own_entries(&list).into_iter().for_each(|(entry, _)| entry.remove());
         if list.elements().is_empty() {
             event.remove();
         }
     }
 }
 
-/// False for an entry whose matcher has been narrowed.
-fn hears_all(entry: &CstObject, needed: Option<&str>) -> bool {
-    let given = entry.get("matcher").and_then(|matcher| matcher.to_serde_value());
-    given.as_ref().and_then(Value::as_str).is_none_or(|given| {
-        ["", "*"].contains(&given) || needed.is_none_or(|needed| needed == given)
-    })
-}
-
-/// Some hosts put their entries in groups.
-fn nested(group: &CstNode) -> Option<CstArray> {
-    group.as_object()?.array_value(SECTION)
-}
-
-fn own_entries(list: &CstArray) -> Vec<(CstObject, HookCommand)> {
-    let entries = list
-        .elements()
-        .into_iter()
-        .flat_map(|element| nested(&element).map_or(vec![element], |inner| inner.elements()));
-    let own = |entry: CstNode| {
-        let command = entry.as_object()?.get("command")?.to_serde_value()?;
-        Some((entry.as_object()?, HookCommand::parse(command.as_str()?)?))
+fn unheard(event: &HookEvent, own: &[Own]) -> Vec<&'static str> {
+    let matcher = |own: &Own| {
+        let given = own
+            .group
+            .as_ref()
+            .unwrap_or(&own.entry)
+            .get("matcher")
+            .and_then(|it| it.to_serde_value());
+        given.unwrap_or_default().as_str().unwrap_or_default().to_owned()
     };
-    entries.filter_map(own).collect()
+    event.unheard(&Vec::from_iter(own.iter().map(matcher)))
 }
 
-/// The commands of tracer's entries, each once, and the events that lack one.
-pub fn registered(config: &Config, host: &dyn Host) -> (Vec<HookCommand>, Vec<&'static str>) {
-    let (mut commands, mut missing) = (Vec::new(), Vec::new());
-    for HookEvent { name: event, matcher, is_needed } in host.setup().events {
-        let list = config.existing_section(SECTION).and_then(|section| section.array_value(event));
-        let own = list.map(|list| own_entries(&list)).unwrap_or_default();
-        missing.extend(
-            (*is_needed && !own.iter().any(|(entry, _)| hears_all(entry, *matcher)))
-                .then_some(*event),
-        );
-        commands.extend(own.into_iter().map(|(_, command)| command));
+fn own_entries(list: &CstArray) -> Vec<Own> {
+    let own = |entry: CstObject, group| {
+        let command = |field| {
+            Some((field, HookCommand::parse(entry.get(field)?.to_serde_value()?.as_str()?)?))
+        };
+        let commands = Vec::from_iter(COMMAND_FIELDS.into_iter().filter_map(command));
+        (!commands.is_empty()).then_some(Own { entry, group, commands })
+    };
+    let mut found = Vec::new();
+    for element in list.elements().iter().filter_map(CstNode::as_object) {
+        match element.array_value(SECTION) {
+            Some(inner) => found.extend(
+                inner
+                    .elements()
+                    .iter()
+                    .filter_map(|it| own(it.as_object()?, Some(element.clone()))),
+            ),
+            None => found.extend(own(element, None)),
+        }
     }
-    commands.sort();
-    commands.dedup();
-    (commands, missing)
+    found
+}
+
+/// What a file has of tracer's hooks.
+#[derive(Default)]
+pub struct Registered {
+    /// Each once.
+    pub commands: Vec<HookCommand>,
+    /// The events that tracer is not sent, or only in part.
+    pub missing: Vec<String>,
+    /// The events at which a missing program would stop the agent.
+    pub unguarded: Vec<&'static str>,
+}
+
+pub fn registered(config: &Config, host: &dyn Host) -> Registered {
+    let mut found = Registered::default();
+    for event in host.setup().events {
+        let list =
+            config.existing_section(SECTION).and_then(|section| section.array_value(event.name));
+        let own = list.map(|list| own_entries(&list)).unwrap_or_default();
+        match &unheard(event, &own)[..] {
+            _ if own.is_empty() => found.missing.extend(event.is_needed.then(|| event.name.into())),
+            [] => {}
+            subjects => found.missing.push(format!(
+                "{} (its matcher leaves out {})",
+                event.name,
+                subjects.join(", ")
+            )),
+        }
+        let commands = Vec::from_iter(
+            own.into_iter().flat_map(|own| own.commands).map(|(_, command)| command),
+        );
+        found.unguarded.extend(
+            (event.guard.is_some() && !commands.iter().all(HookCommand::is_guarded))
+                .then_some(event.name),
+        );
+        found.commands.extend(commands);
+    }
+    found.commands.sort();
+    found.commands.dedup();
+    found
 }

@@ -1,14 +1,21 @@
 //! Edits a host's files so that it starts tracer, and edits them back.
 
 mod account;
+mod allowance;
 mod config;
+mod hook_command;
 pub mod hooks;
+mod place;
 mod plan;
 mod program;
+pub mod reach;
 mod receipt;
+mod rule;
+mod saved;
 pub mod server;
 
 pub use account::Account;
 pub use config::Config;
-pub use plan::Plan;
+pub use place::Place;
+pub use plan::{Choices, Plan};
 pub use program::Program;

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tracer_model::{limits, stable_hash};
-use tracer_store::{Result, Workspace, disk};
+use tracer_store::{Result, disk, user_folder};
+
+use super::place::Place;
 
 #[derive(Serialize, Deserialize)]
 struct Undo {
@@ -24,7 +26,13 @@ pub struct Receipt(BTreeMap<String, Undo>);
 
 impl Receipt {
     /// Each worktree has files of its own, and all share one store.
-    fn file(workspace: &Workspace) -> PathBuf {
+    fn file(place: &Place) -> PathBuf {
+        let workspace = match place {
+            Place::Project(workspace) => workspace,
+            Place::User(home) => {
+                return user_folder::state().unwrap_or_else(|| home.clone()).join(".setup.json");
+            }
+        };
         let store = workspace.store();
         let worktree = stable_hash(&[workspace.root().as_os_str().as_encoded_bytes()]);
         let suffix = if workspace.root() == store.home() {
@@ -36,8 +44,8 @@ impl Receipt {
     }
 
     /// Without a readable receipt, `uninstall` takes out tracer's entries one by one.
-    pub fn load(workspace: &Workspace) -> Self {
-        let bytes = disk::read(&Self::file(workspace), &limits::TRACE_FILE).unwrap_or_default();
+    pub fn load(place: &Place) -> Self {
+        let bytes = disk::read(&Self::file(place), &limits::TRACE_FILE).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
@@ -49,12 +57,15 @@ impl Receipt {
         self.0.contains_key(name)
     }
 
-    pub fn save(&self, workspace: &Workspace) -> Result<()> {
-        let file = Self::file(workspace);
+    pub fn save(&self, place: &Place) -> Result<()> {
+        let file = Self::file(place);
         if self.is_empty() {
             return disk::remove(&file);
         }
-        workspace.store().create()?;
+        match place {
+            Place::Project(workspace) => workspace.store().create()?,
+            Place::User(home) => disk::create_folder(file.parent().unwrap_or(home))?,
+        }
         disk::create_private(&file)?;
         disk::replace(&file, &[&serde_json::to_vec(self).unwrap_or_default()])
     }

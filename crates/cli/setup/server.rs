@@ -1,37 +1,126 @@
-//! tracer's entry among an editor's MCP servers.
+//! tracer's entry among a host's MCP servers, in a file of JSON or of TOML.
 
-use anyhow::Result;
-use serde_json::json;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Value, json};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 use tracer_hosts::Host;
-use tracer_server::SERVER_NAME;
+use tracer_model::SERVER_NAME;
 
 use super::config::{self, Config};
 use super::program::Program;
+use super::saved::Saved;
 
-pub const SECTION: &str = "mcpServers";
+pub(super) const SECTION: &str = "mcpServers";
+const TOML_SECTION: &str = "mcp_servers";
+/// These are the Python original's, which was reached over HTTP.
+const HTTP_FIELDS: [&str; 3] = ["url", "headers", "transport"];
 
-pub fn add(config: &Config, host: &dyn Host, program: &Program) -> Result<()> {
-    let entry = config.section(SECTION)?.object_value_or_set(SERVER_NAME);
-    // These are the Python original's, which was reached over HTTP.
-    ["url", "headers", "transport"]
-        .iter()
-        .filter_map(|name| entry.get(name))
-        .for_each(|old| old.remove());
-    config::set(&entry, "type", &json!("stdio"));
-    config::set(&entry, "command", &json!(program.as_str()));
-    let given =
-        entry.get("args").and_then(|arguments| arguments.to_serde_value()).unwrap_or_default();
-    if given[0] != "mcp" {
-        config::set(&entry, "args", &json!(host.setup().server_arguments));
-    }
-    Ok(())
+pub(super) fn is_toml(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "toml")
 }
 
-pub fn remove(config: &Config) {
+fn parse_toml(bytes: &[u8]) -> Result<(Saved, DocumentMut)> {
+    let (saved, text) = Saved::open(bytes)?;
+    // The parser's full message quotes the line, which may hold a token.
+    let document = text.parse().map_err(|error: toml_edit::TomlError| {
+        let line = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .map_or(0, |it| it.matches('\n').count());
+        anyhow!("it is not valid TOML: {} on line {}", error.message(), line + 1)
+    })?;
+    Ok((saved, document))
+}
+
+/// Null if the file has none.
+pub fn entry(file: &Path, bytes: &[u8]) -> Result<Value> {
+    if !is_toml(file) {
+        return Ok(Config::parse(bytes)?.value()[SECTION][SERVER_NAME].clone());
+    }
+    let (_, document) = parse_toml(bytes)?;
+    let Some(entry) = document.get(TOML_SECTION).and_then(|servers| servers.get(SERVER_NAME))
+    else {
+        return Ok(Value::Null);
+    };
+    let arguments =
+        entry.get("args").and_then(Item::as_array).into_iter().flatten().map(|it| it.as_str());
+    let variables =
+        entry.get("env").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
+    Ok(json!({
+        "command": entry.get("command").and_then(Item::as_str),
+        "args": Value::from_iter(arguments),
+        "env": Value::from_iter(variables.map(|(name, value)| (name, value.as_str()))),
+        "enabled": entry.get("enabled").and_then(Item::as_bool),
+    }))
+}
+
+pub(super) fn add(
+    file: &Path,
+    bytes: &[u8],
+    host: &dyn Host,
+    program: &Program,
+    is_users: bool,
+) -> Result<Vec<u8>> {
+    let given = entry(file, bytes)?;
+    let mut arguments: Vec<&str> =
+        match given["args"].as_array().filter(|_| given["args"][0] == "mcp") {
+            Some(own) => own.iter().filter_map(Value::as_str).collect(),
+            None => host.setup().server_arguments.into(),
+        };
+    arguments.extend((is_users && !arguments.contains(&"--user")).then_some("--user"));
+    if is_toml(file) {
+        let (saved, mut document) = parse_toml(bytes)?;
+        let entry = table_in(table_in(document.as_table_mut(), TOML_SECTION)?, SERVER_NAME)?;
+        HTTP_FIELDS.iter().for_each(|name| drop(entry.remove(name)));
+        if given["command"] != program.as_str() {
+            entry.insert("command", toml_edit::value(program.as_str()));
+        }
+        if given["args"] != json!(arguments) {
+            entry.insert("args", toml_edit::value(Array::from_iter(arguments)));
+        }
+        return Ok(saved.bytes_of(&document.to_string()));
+    }
+    let config = Config::parse(bytes)?;
+    let entry = config.section(SECTION)?.object_value_or_set(SERVER_NAME);
+    HTTP_FIELDS.iter().filter_map(|name| entry.get(name)).for_each(|old| old.remove());
+    host.setup().server_type.inspect(|kind| config::set(&entry, "type", &json!(kind)));
+    config::set(&entry, "command", &json!(program.as_str()));
+    config::set(&entry, "args", &json!(arguments));
+    Ok(config.to_bytes())
+}
+
+/// It is made if it is missing, and has a heading only once it has values.
+fn table_in<'t>(parent: &'t mut dyn TableLike, name: &str) -> Result<&'t mut dyn TableLike> {
+    if !parent.contains_key(name) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        parent.insert(name, Item::Table(table));
+    }
+    parent
+        .get_mut(name)
+        .and_then(Item::as_table_like_mut)
+        .with_context(|| format!("its \"{name}\" is not a table"))
+}
+
+pub(super) fn remove(config: &Config) {
     let entry = config.existing_section(SECTION).and_then(|servers| servers.get(SERVER_NAME));
     if let Some(entry) = entry
         .filter(|entry| entry.object_value().is_some_and(|entry| entry.get("command").is_some()))
     {
         entry.remove();
     }
+}
+
+/// `None` if the entry was all that the file had.
+pub(super) fn remove_from_toml(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    let (saved, mut document) = parse_toml(bytes)?;
+    let servers = document.get_mut(TOML_SECTION).and_then(Item::as_table_like_mut);
+    if servers.and_then(|servers| servers.remove(SERVER_NAME)).is_none() {
+        return Ok(Some(bytes.into()));
+    }
+    Ok(Some(document.to_string())
+        .filter(|rest| !rest.trim().is_empty())
+        .map(|rest| saved.bytes_of(&rest)))
 }
