@@ -1,0 +1,1 @@
+"""tracer inside the real agent programs. Start these through `run`."""
