@@ -34,10 +34,7 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd) {
         agent: agent.clone(),
         ..destination.blank(action)
     };
-    let transcript = end
-        .transcript
-        .as_ref()
-        .and_then(|file| read(destination, Path::new(file), &bookmark, blank));
+    let transcript = read(destination, end, &bookmark, blank);
     let has_usage = transcript.as_ref().is_some_and(|it| it.tokens != Tokens::default());
     let record = blank(Action::TurnEnd {
         status: destination.stored_name(end.status.as_deref()),
@@ -66,11 +63,16 @@ pub(crate) fn observe(destination: &Destination, end: &TurnEnd) {
 /// Also records what the transcript adds to the actions since the bookmark.
 fn read(
     destination: &Destination,
-    file: &Path,
+    end: &TurnEnd,
     bookmark: &Bookmark,
     blank: impl Fn(Action) -> Record,
 ) -> Option<Transcript> {
-    let reading = Reading { file, from: bookmark.position.as_ref(), turns: bookmark.turns };
+    let reading = Reading {
+        file: Path::new(end.transcript.as_ref()?),
+        from: bookmark.position.as_ref(),
+        turns: bookmark.turns,
+        awaited: end.awaited.as_deref(),
+    };
     let transcript = destination.observation.host.transcript(&reading)?;
     let recorded = records_from(destination, bookmark.journal_offset);
     let mut added =

@@ -123,6 +123,8 @@ pub struct TurnEnd {
     pub tokens: Tokens,
     /// The file in which the host reports usage and the agent's words.
     pub transcript: Option<String>,
+    /// Where the host writes that file with a delay: what its end holds once it has caught up.
+    pub awaited: Option<String>,
     /// The id of the subagent whose work it is that has ended.
     pub subagent: Option<String>,
 }

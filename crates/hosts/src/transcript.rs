@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use tracer_model::record::{CallKey, Tokens, TranscriptPosition};
@@ -21,6 +22,8 @@ pub struct Reading<'a> {
     pub from: Option<&'a TranscriptPosition>,
     /// Without `from`, only so many of the last turns count: tracer did not see the others.
     pub turns: usize,
+    /// See `TurnEnd::awaited`.
+    pub awaited: Option<&'a str>,
 }
 
 /// `speaker` tells subagents apart, where they share one transcript.
@@ -77,6 +80,7 @@ pub(crate) fn read<Line: DeserializeOwned + Default>(
     reading: &Reading,
     mut interpret: impl FnMut(Line, &mut Vec<Entry>),
 ) -> Option<Transcript> {
+    reading.awaited.inspect(|text| wait_for(text, reading.file));
     let (mut file, size) = open(reading.file)?;
     let from = reading.from.filter(|from| from.offset <= size);
     let mut position = from.cloned().unwrap_or_default();
@@ -109,6 +113,20 @@ pub(crate) fn tail(path: &Path, limit: u64) -> Vec<u8> {
 }
 
 /// With its size. A pipe would keep the hook waiting, so only a plain file is opened.
+/// Gives up after half a second. What is still missing then is read with the next turn.
+fn wait_for(text: &str, path: &Path) {
+    const TAIL: u64 = 16 * 1024;
+    let is_there = || {
+        let (mut file, size, mut tail) = open(path).map(|(file, size)| (file, size, Vec::new()))?;
+        file.seek(SeekFrom::Start(size.saturating_sub(TAIL))).ok()?;
+        file.read_to_end(&mut tail).ok()?;
+        Some(String::from_utf8_lossy(&tail).contains(text))
+    };
+    (0..50)
+        .take_while(|_| is_there() == Some(false))
+        .for_each(|_| std::thread::sleep(Duration::from_millis(10)));
+}
+
 fn open(path: &Path) -> Option<(File, u64)> {
     let size = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
     Some((File::open(path).ok()?, size))

@@ -128,7 +128,11 @@ pub(super) fn read(payload: Payload) -> (Source, Vec<Event>) {
         ("PostToolUse" | "PostToolUseFailure", _) => return (source, tool_events(payload)),
         ("SubagentStop", id) => vec![Some(Subagent::ended(agent_type, id))],
         ("PreCompact", _) => vec![Some(Event::Compaction(payload.trigger.owned()))],
-        ("Stop", None) => vec![Some(Event::TurnEnd(TurnEnd::with(payload.transcript())))],
+        // Its transcript lags by up to 100 ms. It ends with this very payload, which has its time.
+        ("Stop", None) => vec![Some(Event::TurnEnd(TurnEnd {
+            awaited: payload.milliseconds().map(|time| time.to_string()),
+            ..TurnEnd::with(payload.transcript())
+        }))],
         ("SessionEnd", None) => vec![TurnEnd::unreported(payload.transcript())],
         _ => Vec::new(),
     };
