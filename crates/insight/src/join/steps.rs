@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use index_vec::IndexVec;
 use tracer_model::kinds::StepType;
-use tracer_model::record::{Action, Edit};
+use tracer_model::record::{Action, Edit, Record};
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 
 use super::conversation::{Call, Conversation, Position, SessionIndex, Turn};
@@ -60,6 +60,7 @@ pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
             .push(position);
         }
     }
+    let progress = progress(records);
     let reads: IndexVec<SessionIndex, _> = sessions.iter().map(|one| listed_reads(one)).collect();
     for (FileUse { session: index, path, is_read, .. }, actions) in uses {
         let session = &sessions[index];
@@ -73,8 +74,9 @@ pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
             claims.remove(0);
         }
         for &position in &actions {
-            placements[position].step = nearest_claim(&claims, &actions, position, turns)
-                .or_else(|| nearest_in_time(session, steps, records[position].at));
+            placements[position].step =
+                nearest_claim(&claims, &actions, position, turns, &progress)
+                    .or_else(|| nearest_in_time(session, steps, records[position].at));
         }
     }
     // A rename is a deletion and then an edit. A step that lists either name accounts for both.
@@ -88,6 +90,16 @@ pub(super) fn assign(conversation: &mut Conversation, calls: &[Call]) {
                 (steps[0].or(steps[1]), steps[1].or(steps[0]));
         }
     }
+}
+
+/// How many actions have come up to each record. Words from a transcript are put before their edit
+/// afterwards, and must not move it away from the step that announced it.
+fn progress(records: &IndexVec<Position, Record>) -> IndexVec<Position, usize> {
+    let counted = records.iter().scan(0, |count, record| {
+        *count += usize::from(!record.is_backdated);
+        Some(*count)
+    });
+    counted.collect()
 }
 
 fn listed_reads(session: &Session) -> PathSet<StepIndex> {
@@ -112,6 +124,7 @@ fn nearest_claim(
     actions: &[Position],
     position: Position,
     turns: &IndexVec<Position, Turn>,
+    progress: &IndexVec<Position, usize>,
 ) -> Option<StepIndex> {
     let split = claims.partition_point(|claim| claim.position < position);
     let (Some(before), Some(after)) = (claims[..split].last(), claims.get(split)) else {
@@ -126,7 +139,8 @@ fn nearest_claim(
         // The agent keeps to one habit, declaring either before it acts or after.
         opens_with_claim
     } else {
-        position - before.position <= after.position - position
+        progress[position] - progress[before.position]
+            <= progress[after.position] - progress[position]
     };
     Some(if takes_earlier { before.step } else { after.step })
 }
