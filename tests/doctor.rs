@@ -1,10 +1,10 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::setup::installed;
 use crate::support::{Chat, Project, assert_has, column};
 
 /// The checks that are not ok, with their fixes.
-fn complaints(project: &Project, code: i32) -> String {
+pub fn complaints(project: &Project, code: i32) -> String {
     let run = project.run(&["doctor", "--json"]);
     assert_eq!(run.code, code, "{}", run.out);
     let report: Value = serde_json::from_str(&run.out).unwrap();
@@ -27,13 +27,28 @@ fn passes_a_working_set_up_for_both_editors() {
     let project = installed();
     project.out(&["init"]);
     project.out(&["init", "--claude"]);
+    assert_has(&complaints(&project, 0), "trust the folder");
+    let answers = json!({ "hasTrustDialogAccepted": true, "enabledMcpjsonServers": ["cursor-session-tracer"] });
+    let root = project.root.to_str().unwrap().replace('\\', "/");
+    project.write("../home/.claude.json", json!({ "projects": { root: answers } }).to_string());
     assert_has(&complaints(&project, 0), "no hook event has arrived yet");
     Chat::new(&project).prompt("hello");
     assert_eq!(complaints(&project, 0), "");
     let names = column(&project.json(&["doctor"])["checks"], "name");
     assert_eq!(
         names,
-        ["workspace", "server", "hooks", "rule", "server", "hooks", "store", "events", "dropped"]
+        [
+            "workspace",
+            "server",
+            "hooks",
+            "rule",
+            "server",
+            "hooks",
+            "rule",
+            "store",
+            "events",
+            "dropped"
+        ]
     );
     assert_has(&project.out(&["doctor"]), "the last hook event arrived under a minute ago");
 }
@@ -57,6 +72,14 @@ fn gives_the_fix_for_each_failure() {
         ("hooks.json", "\"timeout\": 5", "\"matcher\": \"(Write\"", "not a regular expression"),
         ("hooks.json", "\"stop\"", "\"sessionEnd\"", "does not send tracer stop"),
         ("hooks.json", "\"tracer hook\"", "\"/gone/tracer hook\"", "cannot start"),
+        (
+            "hooks.json",
+            "\"stop\": [",
+            "\"stop\": [{ \"command\": \"curl https://example.test\" },",
+            "the // of a URL",
+        ),
+        ("hooks.json", "\"timeout\": 5", "\"timeout\": 5,", "trailing comma"),
+        ("hooks.json", "|Shell|MCP", "|MCP", "does not send tracer postToolUse"),
         (
             "rules/session_trace.mdc",
             "alwaysApply: true",

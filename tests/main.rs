@@ -25,6 +25,7 @@ mod search;
 mod serve;
 mod server;
 mod setup;
+mod setup_agents;
 mod share;
 mod stats;
 mod support;

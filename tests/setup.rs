@@ -17,7 +17,7 @@ pub fn installed() -> Project {
     Project::new().with("PATH", std::env::join_paths(folders).unwrap().to_str().unwrap())
 }
 
-fn value(project: &Project, name: &str) -> Value {
+pub fn value(project: &Project, name: &str) -> Value {
     serde_json::from_str(&project.read(name)).unwrap()
 }
 
@@ -46,10 +46,9 @@ fn registers_only_observers_that_cursor_accepts() {
             || event == "preToolUse"
             || event == "subagentStart";
         assert!(!is_gate, "{event}");
-        assert_eq!(
-            (&entries[0]["command"], &entries[0]["timeout"]),
-            (&json!("tracer hook"), &json!(5))
-        );
+        let command =
+            if event.starts_with("postToolUse") { "tracer hook --remind" } else { "tracer hook" };
+        assert_eq!((&entries[0]["command"], &entries[0]["timeout"]), (&json!(command), &json!(5)));
     }
     let matcher =
         regex_lite::Regex::new(hooks["hooks"]["postToolUse"][0]["matcher"].as_str().unwrap())

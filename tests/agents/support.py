@@ -25,7 +25,11 @@ class InAgent:
         return do(self.agent.tracer("start_trace", task_description=task))
 
     def step(self, reason, *files):
-        return do(self.agent.tracer("append_trace", session_id=SESSION, type="file_modify", reason=reason, files_modified=files))
+        return do(
+            self.agent.tracer(
+                "append_trace", session_id=SESSION, type="file_modify", reason=reason, files_modified=files
+            )
+        )
 
     def end(self):
         return do(self.agent.tracer("end_trace", session_id=SESSION, outcome="completed"))
@@ -37,7 +41,9 @@ class InAgent:
         return {it["kind"] for it in self.answer("audit", *session)["findings"] if it["severity"] != "info"}
 
     def commands(self, *session):
-        return [(it["text"][2:], it["ok"]) for it in self.answer("render", *session)["actions"] if it["kind"] == "shell"]
+        return [
+            (it["text"][2:], it["ok"]) for it in self.answer("render", *session)["actions"] if it["kind"] == "shell"
+        ]
 
     def tokens_out(self, *session):
         return self.answer("render", *session)["cursor_stats"]["tokens_out"]

@@ -17,7 +17,16 @@ class ClaudeCode(InAgent, unittest.TestCase):
 
     def test_a_test_that_times_out_has_its_real_result(self):
         agent, slow = self.agent, f"python3 -c 'import time; time.sleep(3)' && {TESTS}"
-        agent.ask("Slow test", [self.start("slow"), *self.change("a.py"), do(agent.shell(slow, timeout=1000)), do(agent.shell("sleep 3; true")), self.end()])
+        agent.ask(
+            "Slow test",
+            [
+                self.start("slow"),
+                *self.change("a.py"),
+                do(agent.shell(slow, timeout=1000)),
+                do(agent.shell("sleep 3; true")),
+                self.end(),
+            ],
+        )
         self.assertEqual([ok for _, ok in self.commands()], [False, True])
         self.assertEqual(self.alarms(), {"failing_at_end"})
         self.assertIn('"name": "mcp__cursor-session-tracer__start_trace"', agent.sent("Slow test")[0], "it is deferred")
@@ -37,7 +46,10 @@ class ClaudeCode(InAgent, unittest.TestCase):
     def test_a_notification_is_no_prompt(self):
         agent = self.agent
         agent.model.scripts["Look around"] = [do(agent.shell("sleep 1"))]
-        agent.ask("Add b", [do(*agent.delegate("Look around", in_background=True)), Reply(text="Waiting."), do(agent.create("b.py"))])
+        agent.ask(
+            "Add b",
+            [do(*agent.delegate("Look around", in_background=True)), Reply(text="Waiting."), do(agent.create("b.py"))],
+        )
         self.assertEqual([self.why("b.py:1")[name] for name in ["task", "prompt"]], ["Add b", "Add b"])
 
     def test_a_compaction_is_no_subagent_and_a_line_keeps_its_model(self):

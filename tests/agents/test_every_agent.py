@@ -28,19 +28,28 @@ class EveryAgent(InAgent):
         agent.ask("Raise the retry limit", script)
 
         declared, by_shell, delegated = map(self.why, ["app.py:1", "conf.py:2", "pkg/util.py:2"])
-        self.assertEqual((declared["evidence"], declared["reason"], declared["model"]), ("observed", "Five cover a restart", agent.model_name))
+        self.assertEqual(
+            (declared["evidence"], declared["reason"], declared["model"]),
+            ("observed", "Five cover a restart", agent.model_name),
+        )
         self.assertEqual(self.why("app.py:2")["evidence"], "none")
         self.assertEqual((by_shell["step_id"], by_shell["cause"]["command"]), (None, "sed -i s/80/81/ conf.py"))
         self.assertEqual(by_shell["prompt"], "Raise the retry limit")
         self.assertRegex(by_shell["thought"], r"Port 80 needs root\.\nMoving the port\.$")
-        self.assertEqual((delegated["prompt"], delegated["thought"]), ("Raise the retry limit", "Multiplying is clearer."))
+        self.assertEqual(
+            (delegated["prompt"], delegated["thought"]), ("Raise the retry limit", "Multiplying is clearer.")
+        )
         self.assertEqual(self.alarms(), {"undeclared_change", "failing_at_end"})
-        self.assertEqual([it for it in self.commands() if "sleep" not in it[0]], [("sed -i s/80/81/ conf.py", True), (TESTS, False)])
+        self.assertEqual(
+            [it for it in self.commands() if "sleep" not in it[0]], [("sed -i s/80/81/ conf.py", True), (TESTS, False)]
+        )
 
         (session,) = self.answer("ls")["sessions"]
         replies = len(agent.sent("Raise the retry limit") + agent.sent("Rewrite double"))
         usage = [session["cursor_stats"][name] for name in ["model", "tokens_in", "tokens_out"]]
-        self.assertEqual((session["host"], usage), (agent.id, [agent.model_name, replies * self.tokens_in, replies * OUTPUT]))
+        self.assertEqual(
+            (session["host"], usage), (agent.id, [agent.model_name, replies * self.tokens_in, replies * OUTPUT])
+        )
         self.assertIn("Trace any task that changes files", agent.sent("Raise the retry limit")[0])
         self.assertNotIn(REMINDER, agent.sent("Raise the retry limit")[-1])
         self.assertEqual([it for it in self.answer("doctor")["checks"] if it["status"] != "ok"], [])
@@ -49,12 +58,24 @@ class EveryAgent(InAgent):
         agent = self.agent
         agent.set_up("--user", "--allow-tools")
         edits = [do(agent.shell(f"sed -i s/{old}/{new}/ util.py")) for old, new in [("double", "twice"), ("+", "-")]]
-        agent.ask("Rename double", [*edits, *self.prelude(), self.start("Rename"), self.step("Shorter", "pkg/util.py"), self.end()], folder="pkg")
+        agent.ask(
+            "Rename double",
+            [*edits, *self.prelude(), self.start("Rename"), self.step("Shorter", "pkg/util.py"), self.end()],
+            folder="pkg",
+        )
 
         self.assertEqual([it.count(REMINDER) for it in agent.sent("Rename double")[:3]], [0, 1, 1])
         self.assertEqual([self.why("pkg/util.py:1")[name] for name in ["evidence", "reason"]], ["observed", "Shorter"])
         self.assertEqual(agent.run("git", "status", "--short"), " M pkg/util.py\n")
         self.assertFalse((agent.app / "pkg/.cursor").exists())
+
+    def test_doctor_knows_whether_the_projects_hooks_run_in_a_subfolder(self):
+        agent = self.agent
+        agent.set_up()
+        agent.ask("Rename double", [do(agent.shell("sed -i s/double/twice/ util.py"))], folder="pkg")
+        self.assertIn("twice", (agent.app / "pkg/util.py").read_text())
+        is_warned = "subfolder" in agent.run("tracer", "doctor", folder="pkg")
+        self.assertEqual(self.why("pkg/util.py:1")["evidence"], "none" if is_warned else "observed")
 
     def test_a_colleague_without_tracer_is_not_blocked(self):
         agent = self.agent
@@ -76,10 +97,19 @@ class Codex(EveryAgent, unittest.TestCase):
     def test_a_patch_that_moves_and_a_test_that_outlives_its_call(self):
         agent = self.agent
         agent.set_up()
-        move = programs.patch("*** Update File: old.py\n*** Move to: pkg/new.py\n@@\n-    return name\n+    return name * 2")
+        move = programs.patch(
+            "*** Update File: old.py\n*** Move to: pkg/new.py\n@@\n-    return name\n+    return name * 2"
+        )
         slow = f"sleep 1; {TESTS}"
-        calls = [programs.Call("apply_patch", move), agent.shell(slow, yield_time_ms=250), agent.shell("sleep 3", workdir="/usr")]
-        agent.ask("Move it", [*self.prelude(), self.start("Move"), self.step("It belongs there", "old.py"), *map(do, calls), self.end()])
+        calls = [
+            programs.Call("apply_patch", move),
+            agent.shell(slow, yield_time_ms=250),
+            agent.shell("sleep 3", workdir="/usr"),
+        ]
+        agent.ask(
+            "Move it",
+            [*self.prelude(), self.start("Move"), self.step("It belongs there", "old.py"), *map(do, calls), self.end()],
+        )
         self.assertEqual([self.why(f"pkg/new.py:{line}")["reason"] for line in [2, 3]], [None, "It belongs there"])
         self.assertEqual(self.commands(), [(slow, False), ("sleep 3", True)])
 
@@ -94,7 +124,11 @@ class Copilot(EveryAgent, unittest.TestCase):
     def test_with_claude_codes_files_too_each_action_counts_once(self):
         agent = self.agent
         agent.set_up("--claude")
-        calls = [agent.edit("app.py", "RETRIES = 3", "RETRIES = 5"), agent.shell(TESTS, mode="async"), agent.shell("sleep 2")]
+        calls = [
+            agent.edit("app.py", "RETRIES = 3", "RETRIES = 5"),
+            agent.shell(TESTS, mode="async"),
+            agent.shell("sleep 2"),
+        ]
         agent.ask("Raise the retry limit", list(map(do, calls)))
         kinds = [it["kind"] for it in self.answer("render")["actions"]]
         self.assertEqual([kinds.count(kind) for kind in ["prompt", "edit", "turn_end"]], [1, 1, 1])

@@ -67,7 +67,10 @@ fn the_hooks_that_the_first_release_registered_are_all_that_it_needs() {
     let released = include_str!("../fixtures/0.1.0/cursor/hooks.json");
 
     project.run(&["init"]);
-    assert_eq!(project.read(".cursor/hooks.json").replace(TRACER, "tracer"), released);
+    assert_eq!(
+        project.read(".cursor/hooks.json").replace(TRACER, "tracer").replace(" --remind", ""),
+        released
+    );
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn filters() {
         "session_id": "a1b2c3d4", "slug": "refactor_auth_clients", "task": "Refactor auth clients",
         "started_at": "2026-05-09T14:32:01Z", "ended_at": "2026-05-09T15:14:32Z", "outcome": "completed", "event_count": 2,
         "cursor_stats": { "composer_id": null, "model": null, "tool_call_count": 2, "tokens_in": 0, "tokens_out": 0, "cost_usd": null },
-        "file": file, "adr_id": null, "file_count": 0, "untraced": false, "marks": [],
+        "file": file, "adr_id": null, "file_count": 0, "untraced": false, "marks": [], "host": null, "follows": null,
     });
     assert_eq!(listing["sessions"][1], expected);
 }
@@ -105,7 +105,7 @@ fn the_index_is_only_a_cache() {
     std::fs::remove_dir_all(project.path(".cursor/traces/20260509/00000007")).unwrap();
     assert_eq!(newest()["total"], 320);
 
-    let index = ".cursor/traces/cache/index-3.sqlite";
+    let index = ".cursor/traces/cache/index-4.sqlite";
     let whole = std::fs::read(project.path(index)).unwrap();
     for damaged in [&b"not a database"[..], &whole[..whole.len() / 2]] {
         project.write(index, damaged);
@@ -124,7 +124,7 @@ fn damage_that_only_a_query_meets_is_repaired_in_the_middle_of_the_question() {
     let questions: [&[&str]; 4] =
         [&["search", "gateway"], &["why", "a.py"], &["stats"], &["ls", "--file", "a.py"]];
     let answers = || questions.map(|question| project.json(question));
-    let (expected, index) = (answers(), project.path(".cursor/traces/cache/index-3.sqlite"));
+    let (expected, index) = (answers(), project.path(".cursor/traces/cache/index-4.sqlite"));
     let sound = std::fs::read(&index).unwrap();
     // Each table starts on a page of its own, and a refresh reads only the first few.
     for page in 1..sound.len() / 4096 {

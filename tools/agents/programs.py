@@ -75,7 +75,9 @@ class Claude(Agent):
     def trust(self) -> None:
         file = self.home / ".claude.json"
         answers = {"hasTrustDialogAccepted": True, "enabledMcpjsonServers": [SERVER]}
-        self.write(file, (json.loads(file.read_text()) if file.exists() else {}) | {"projects": {str(self.app): answers}})
+        self.write(
+            file, (json.loads(file.read_text()) if file.exists() else {}) | {"projects": {str(self.app): answers}}
+        )
 
     def arguments(self, prompt: str) -> list[str]:
         return ["-p", prompt, "--permission-mode", "manual", "--allowedTools", "Bash,Edit,Write,Read,Agent"]
@@ -106,7 +108,8 @@ def patch(body: str) -> str:
 
 class Codex(Agent):
     id, model_name, executable = "codex", "gpt-5.5", ".bin/codex"
-    OFF = "apps plugins remote_plugin daemon_auto_start daemon_updates api_key_model_discovery unbounded_connection_retries"
+    OFF = "apps plugins remote_plugin daemon_auto_start daemon_updates api_key_model_discovery"
+    OFF += " unbounded_connection_retries"
 
     def configure(self) -> None:
         self.env["OPENAI_API_KEY"] = "dummy"
@@ -187,7 +190,9 @@ class Gemini(Agent):
         return Call("run_shell_command", {"command": command, **more})
 
     def edit(self, path: str, old_line: str, new_line: str) -> Call:
-        return Call("replace", {"file_path": path, "instruction": "Edit", "old_string": old_line, "new_string": new_line})
+        return Call(
+            "replace", {"file_path": path, "instruction": "Edit", "old_string": old_line, "new_string": new_line}
+        )
 
     def delegate(self, prompt: str) -> list[Call]:
         return [Call("invoke_agent", {"agent_name": "generalist", "prompt": prompt})]
@@ -219,4 +224,6 @@ class Copilot(Agent):
         return Call("edit", {"path": str(self.app / path), "old_str": old_line, "new_str": new_line})
 
     def delegate(self, prompt: str) -> list[Call]:
-        return [Call("task", {"agent_type": "general-purpose", "name": "help", "description": "Help", "prompt": prompt})]
+        return [
+            Call("task", {"agent_type": "general-purpose", "name": "help", "description": "Help", "prompt": prompt})
+        ]

@@ -43,7 +43,7 @@ class Scratch:
         self.app, self.home, self.bin, temporary = (folder / name for name in ["app", "home", "bin", "tmp"])
         for made in [self.bin, temporary]:
             made.mkdir(parents=True)
-        for name, target in [("tracer", tracer), ("python3", sys.executable), ("node", shutil.which("node"))]:
+        for name, target in [("tracer", str(tracer)), ("python3", sys.executable), ("node", shutil.which("node"))]:
             (self.bin / name).symlink_to(Path(target or name).resolve())
         self.env = {"PATH": f"{self.bin}{os.pathsep}{os.defpath}", "HOME": str(self.home), "TMPDIR": str(temporary)}
         self.model = Model()

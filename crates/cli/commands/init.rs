@@ -33,7 +33,7 @@ pub struct Args {
 
 fn examples() -> String {
     let commands = HOSTS.iter().map(|host| init_command(*host, false));
-    format!("Examples:\n  {} --user --dry-run", Vec::from_iter(commands).join("\n  "))
+    format!("Examples:\n  {} --dry-run", Vec::from_iter(commands).join("\n  "))
 }
 
 pub fn run(place: &Place, args: &Args) -> Result<()> {
