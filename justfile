@@ -28,6 +28,11 @@ faults *flags:
     cargo build --release
     TRACER="$PWD/target/release/tracer" tests/faults/run {{flags}}
 
+# Run it inside the real agent programs, against a scripted model (Linux; needs Node 20)
+agents *flags:
+    cargo build
+    tests/agents/run {{flags}}
+
 # Fuzz each parser for so many seconds (needs a C++ compiler)
 fuzz seconds="300" *targets:
     tests/fuzz/run {{seconds}} {{targets}}
