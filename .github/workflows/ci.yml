@@ -42,3 +42,5 @@ jobs:
           node-version: 20
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: .ci/run
+      - run: cargo build --release --locked
+      - run: TRACER="$PWD/target/release/tracer" tests/faults/run

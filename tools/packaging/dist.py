@@ -54,12 +54,13 @@ def notices(packages: list[Json]) -> str:
     return "".join(f"{'=' * 79}\n{', '.join(names)}\n\n{text}\n\n" for text, names in users.items())
 
 
-def build() -> Path:
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=TOP, check=True)
+def build(debug_binary: Path | None = None) -> Path:
+    if not debug_binary:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=TOP, check=True)
     host = output("rustc", "--print", "host-tuple").strip()
     metadata = json.loads(output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", host))
     target = Path(metadata["target_directory"])
-    binary = target / "release" / ("tracer.exe" if os.name == "nt" else "tracer")
+    binary = debug_binary or target / "release" / ("tracer.exe" if os.name == "nt" else "tracer")
     name = f"tracer-{output(binary, '--version').split()[-1]}-{host}"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, name)

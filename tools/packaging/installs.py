@@ -20,10 +20,10 @@ def require(condition: object, problem: str) -> None:
         raise SystemExit(f"error: {problem}")
 
 
-def install(way: str, folder: Path) -> Path:
+def install(way: str, folder: Path, debug_binary: Path | None) -> Path:
     """Returns the folder that holds the binary."""
     if way == "archive":
-        shutil.unpack_archive(dist.build(), folder)
+        shutil.unpack_archive(dist.build(debug_binary), folder)
         (unpacked,) = folder.iterdir()
         for name in ("LICENSE", "THIRD-PARTY-LICENSES", *(f"completions/{file}" for file in dist.COMPLETIONS.values())):
             require((unpacked / name).stat().st_size, f"the archive's {name} is empty")
@@ -58,10 +58,11 @@ def try_out(binaries: Path, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=WAYS)
-    only = parser.parse_args().only
-    for way in [only] if only else WAYS:
+    parser.add_argument("--binary", type=Path, help="put this one into the archive, and make no release build")
+    arguments = parser.parse_args()
+    for way in [arguments.only] if arguments.only else WAYS:
         with tempfile.TemporaryDirectory() as scratch:
-            try_out(install(way, Path(scratch, "installed")), Path(scratch))
+            try_out(install(way, Path(scratch, "installed"), arguments.binary), Path(scratch))
         print(f"{way}: demo, init and doctor work")
 
 
