@@ -1,7 +1,7 @@
 //! The diff that `git diff` shows, with the untracked files as they would be committed.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Error, Result};
@@ -74,14 +74,7 @@ impl Git {
     /// Makes a copy of the index that also has these files. Their entries have no times, so git
     /// reads each from the work tree, and `any_id` is never looked up.
     fn index_with(&self, files: &[&[u8]], any_id: &str, copy: &Path) -> Result<()> {
-        let own = self.folder.join(self.run(&["rev-parse", "--git-path", "index"])?.trim_end());
-        // git tells from the index's own time which of its entries it cannot trust.
-        if let Ok(written) = own.metadata().and_then(|metadata| metadata.modified()) {
-            let copied = fs::read(&own).and_then(|bytes| fs::write(copy, bytes));
-            copied
-                .and_then(|()| File::options().write(true).open(copy)?.set_modified(written))
-                .map_err(Error::NoScratch)?;
-        }
+        self.copy_index(copy)?;
         let entries = Vec::from_iter(
             files.iter().map(|path| [format!("100644 {any_id}\t").as_bytes(), path].concat()),
         );
@@ -98,7 +91,24 @@ impl Git {
         self.feed(command.env("GIT_INDEX_FILE", copy), &entries.concat(), &[0]).map(drop)
     }
 
-    fn bytes(&self, verb: &str, command: &mut Command) -> Result<Vec<u8>> {
+    pub(crate) fn copy_index(&self, copy: &Path) -> Result<()> {
+        let own = self.git_path("index")?;
+        // git tells from the index's own time which of its entries it cannot trust.
+        let Ok(written) = own.metadata().and_then(|metadata| metadata.modified()) else {
+            return Ok(());
+        };
+        let copied = fs::read(&own).and_then(|bytes| fs::write(copy, bytes));
+        copied
+            .and_then(|()| File::options().write(true).open(copy)?.set_modified(written))
+            .map_err(Error::NoScratch)
+    }
+
+    /// Where a file of the git folder lies. A linked worktree shares some with the main one.
+    pub(crate) fn git_path(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.folder.join(self.run(&["rev-parse", "--git-path", name])?.trim_end()))
+    }
+
+    pub(crate) fn bytes(&self, verb: &str, command: &mut Command) -> Result<Vec<u8>> {
         let mut output = command.output().map_err(Error::Missing)?;
         let bytes = std::mem::take(&mut output.stdout);
         self.answer(verb, &output, &[0]).map(|_| bytes)

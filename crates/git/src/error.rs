@@ -10,7 +10,7 @@ pub enum Error {
     Failed { command: String, message: String },
     #[error("this partial clone lacks objects that it could not fetch: {0}")]
     CannotFetch(String),
-    #[error("cannot make a temporary index: {0}")]
+    #[error("cannot write git's temporary files: {0}")]
     NoScratch(io::Error),
     #[error("git {0} took too long")]
     TooSlow(String),

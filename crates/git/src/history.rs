@@ -1,14 +1,34 @@
 //! Commits and branches, and how they are related.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
-use crate::blame::Blame;
+use crate::blame::{Blame, Commit};
 use crate::error::{Error, Result};
 use crate::output::{self, is_object_id};
 use crate::run::Git;
 
 /// A commit's id, and when it was first written, in seconds since 1970. A rebase keeps that time.
 pub type Authored = (String, i64);
+
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/heads/main",
+    "refs/heads/master",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+];
+
+/// The one of `Git::branches` that work is merged into: its short name, and its commit.
+pub fn default_branch(branches: &[(String, String)]) -> Option<(String, String)> {
+    let (name, tip) = DEFAULT_BRANCHES
+        .iter()
+        .find_map(|default| branches.iter().find(|(name, _)| name == default))?;
+    Some((
+        name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/").into(),
+        tip.clone(),
+    ))
+}
 
 impl Git {
     /// The branch and the commit that are checked out. The first is `None` when HEAD is detached,
@@ -81,6 +101,44 @@ impl Git {
         let after = self.run(&["rev-list", "--format=%H %at", head, &format!("^{base}"), "--"])?;
         let own = self.run(&["rev-list", "--format=%H %ct", "-1", base, "--"])?;
         Ok(output::pairs(&(after + &own)))
+    }
+
+    /// The commits up to `bad` that no good one has. The first parts them most evenly.
+    pub fn suspects(&self, bad: &str, good: &[String]) -> Result<Vec<String>> {
+        let mut command = self.command();
+        command.args(["rev-list", "--bisect-all", bad, "--not"]).args(good).arg("--");
+        let listed = self.feed(&mut command, b"", &[0])?;
+        Ok(listed.lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect())
+    }
+
+    pub fn first_parent(&self, commit: &str) -> Result<Option<String>> {
+        self.verify(&format!("{commit}^"))
+    }
+
+    pub fn describe(&self, commit: &str) -> Result<Commit> {
+        let listed = self.run(&[
+            "rev-list",
+            "-1",
+            "--encoding=UTF-8",
+            "--format=%ct%n%aN%n%s",
+            commit,
+            "--",
+        ])?;
+        let mut fields = listed.lines().skip(1).map(String::from);
+        let mut next = || fields.next().unwrap_or_default();
+        Ok(Commit {
+            id: commit.into(),
+            time: next().parse().unwrap_or_default(),
+            author: next(),
+            summary: next(),
+            ..Commit::default()
+        })
+    }
+
+    /// The top of the work tree.
+    pub fn top(&self) -> Result<PathBuf> {
+        let up = self.run(&["rev-parse", "--show-cdup"])?.matches("..").count();
+        Ok(self.folder.ancestors().nth(up).unwrap_or(&self.folder).into())
     }
 
     /// When the file was last committed, up to `commit`, in seconds since 1970.

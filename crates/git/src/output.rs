@@ -33,6 +33,14 @@ pub(crate) fn tree(listed: &str) -> Vec<TreeFile> {
     listed.split_terminator('\0').filter_map(file).collect()
 }
 
+/// The paths and the commits of the submodules in `ls-tree -z`.
+pub(crate) fn submodules(listed: &str) -> Vec<(String, String)> {
+    let entries = listed
+        .split('\0')
+        .filter_map(|entry| entry.strip_prefix("160000 commit ")?.split_once('\t'));
+    entries.map(|(id, path)| (path.into(), id.into())).collect()
+}
+
 /// The paths for which `check-attr -z` has found its attribute.
 pub(crate) fn with_attribute(answer: &str) -> impl Iterator<Item = &str> {
     let mut fields = answer.split_terminator('\0');

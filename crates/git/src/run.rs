@@ -1,26 +1,37 @@
 //! Starts git, and turns its failures into errors.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use crate::error::{Error, Result};
 
+/// Inside a git hook these name a repository, which need not be the one in the working directory.
+pub const REPOSITORY_VARIABLES: [&str; 4] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
 /// Runs git in one folder. Paths, given and returned, are relative to that folder.
 #[derive(Clone, Debug)]
 pub struct Git {
     pub(crate) folder: PathBuf,
     may_fetch: bool,
+    variables: Vec<(&'static str, OsString)>,
 }
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.into(), may_fetch: false }
+        Self { folder: folder.into(), may_fetch: false, variables: Vec::new() }
     }
 
     /// Lets git fetch the objects that a partial clone lacks, as `git diff` would.
     pub fn fetching(self) -> Self {
         Self { may_fetch: true, ..self }
+    }
+
+    pub(crate) fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
+        self.variables.push((variable, value.into()));
+        self
     }
 
     /// Told from the files, because git says much the same of a broken repository as of none.
@@ -36,8 +47,7 @@ impl Git {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.folder).args(["-c", "core.quotepath=off"]);
-        // Inside a git hook these name another repository than the one in `folder`.
-        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        for inherited in REPOSITORY_VARIABLES {
             command.env_remove(inherited);
         }
         command.envs([
@@ -46,6 +56,7 @@ impl Git {
             ("GIT_NO_LAZY_FETCH", if self.may_fetch { "0" } else { "1" }),
             ("GIT_TERMINAL_PROMPT", "0"),
         ]);
+        command.envs(self.variables.iter().cloned());
         // The server's stdin is the protocol, and a child must not read from it.
         command.stdin(Stdio::null());
         command
@@ -74,7 +85,14 @@ impl Git {
         input: &[u8],
         codes: &[i32],
     ) -> Result<String> {
-        let verb = command.get_args().nth(2).unwrap_or_default().to_string_lossy().into_owned();
+        // It follows the pairs of `-c` and a setting.
+        let verb = command
+            .get_args()
+            .step_by(2)
+            .find(|it| *it != "-c")
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(Error::Missing)?;
         let stdin = child.stdin.take();

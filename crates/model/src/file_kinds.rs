@@ -92,15 +92,19 @@ pub fn may_hold_tests(path: &RepoPath) -> bool {
 }
 
 pub fn is_test(path: &RepoPath) -> bool {
+    is_code(path) && belongs_to_tests(path)
+}
+
+/// A test, or a script or data that lies with them.
+pub fn belongs_to_tests(path: &RepoPath) -> bool {
     let name = path.file_name();
     let stem = name.split('.').next().unwrap_or_default();
     let has_the_word = |text: &str| {
         text.split(['_', '-', '.'])
             .any(|word| is_among("test tests spec specs conftest e2e", &word.to_lowercase()))
     };
-    is_code(path)
-        && (path.split('/').any(has_the_word)
-            || ["Test", "Tests", "Spec", "IT"].iter().any(|end| stem.ends_with(end)))
+    path.split('/').any(has_the_word)
+        || ["Test", "Tests", "Spec", "IT"].iter().any(|end| stem.ends_with(end))
 }
 
 /// Whether a file may tell a test runner which tests to leave out.

@@ -9,13 +9,6 @@ use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::session::Session;
 
-const DEFAULT_BASES: [&str; 5] = [
-    "refs/remotes/origin/HEAD",
-    "refs/heads/main",
-    "refs/heads/master",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-];
 const UNSHALLOW: &str = "run `git fetch --unshallow`, and fetch the base branch; on GitHub Actions, set `fetch-depth: 0`";
 
 pub(super) struct Branch {
@@ -70,23 +63,12 @@ impl Branch {
                 };
                 (name.to_owned(), git.resolve(name).map_err(unknown)?)
             }
-            None => {
-                let found = DEFAULT_BASES
-                    .iter()
-                    .find_map(|default| branches.iter().find(|(name, _)| name == default));
-                let (name, tip) = found.ok_or_else(|| {
-                    refused(
-                        "there is no origin/HEAD, main or master to compare with".into(),
-                        "name the base, as in `tracer review develop`",
-                    )
-                })?;
-                (
-                    name.trim_start_matches("refs/heads/")
-                        .trim_start_matches("refs/remotes/")
-                        .into(),
-                    tip.clone(),
+            None => tracer_git::default_branch(&branches).ok_or_else(|| {
+                refused(
+                    "there is no origin/HEAD, main or master to compare with".into(),
+                    "name the base, as in `tracer review develop`",
                 )
-            }
+            })?,
         };
         let tip = git.resolve(head.unwrap_or("HEAD"))?;
         let base =

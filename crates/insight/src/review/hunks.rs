@@ -149,6 +149,7 @@ fn pieces(
             What::Lines
         };
         pieces.push(Piece {
+            adds_lines: true,
             only_spacing: first.counts && counted().all(|line| line.is_relaid),
             ..piece(what, lines.clone(), counted().count(), first)
         });
@@ -184,11 +185,13 @@ fn pieces(
     {
         pieces.push(piece(What::Layout, 0..1, 0, first));
     }
+    let usual = homes.iter().flatten().next().copied().filter(|_| !has_counted).unwrap_or(0);
+    for ((line, text), home) in hunk.old.clone().zip(signed('-', &hunk.removed)).zip(homes) {
+        let piece = &mut pieces[home.unwrap_or(usual)];
+        piece.old_lines.push(line);
+        piece.diff.extend(shows_text.then_some(text));
+    }
     if shows_text {
-        let usual = homes.iter().flatten().next().copied().filter(|_| !has_counted).unwrap_or(0);
-        signed('-', &hunk.removed)
-            .zip(homes)
-            .for_each(|(line, home)| pieces[home.unwrap_or(usual)].diff.push(line));
         pieces.iter_mut().zip(texts).for_each(|(piece, text)| piece.diff.extend(signed('+', text)));
     }
     pieces

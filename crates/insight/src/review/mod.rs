@@ -2,6 +2,7 @@
 
 mod branch;
 mod causes;
+mod change;
 mod fates;
 mod files;
 mod findings;
@@ -14,6 +15,7 @@ mod report;
 mod spacing;
 mod tasks;
 
+pub use change::pieces;
 pub use fates::Fate;
 pub use files::{Status, Withheld};
 pub use findings::SessionFinding;

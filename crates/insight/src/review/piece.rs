@@ -1,5 +1,8 @@
 //! A part of the diff that has one cause.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::RepoPath;
@@ -7,7 +10,7 @@ use tracer_model::RepoPath;
 use super::causes::Origin;
 use super::files::ChangedFile;
 use crate::cause::Cause;
-use crate::why::Evidence;
+use crate::why::{Decision, Evidence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -50,6 +53,11 @@ pub struct Piece {
     /// How many lines a piece that only removes has.
     #[serde(skip)]
     pub removed: usize,
+    /// The lines of the old file that it takes out, counted from 0.
+    #[serde(skip)]
+    pub old_lines: Vec<usize>,
+    #[serde(skip)]
+    pub(super) adds_lines: bool,
     #[serde(skip)]
     pub is_generated: bool,
     #[serde(skip)]
@@ -59,6 +67,16 @@ pub struct Piece {
 }
 
 impl Piece {
+    pub fn decision(&self) -> &Arc<Decision> {
+        &self.origin.decision
+    }
+
+    /// Its new lines, counted from 0.
+    pub fn new_lines(&self) -> Range<usize> {
+        let lines = self.start.zip(self.end).filter(|_| self.adds_lines);
+        lines.map_or(0..0, |(start, end)| start - 1..end)
+    }
+
     pub(super) fn new(file: &ChangedFile, what: What, weight: usize, origin: Origin) -> Self {
         Self {
             path: file.path.clone(),
@@ -73,6 +91,8 @@ impl Piece {
             modes: None,
             only_spacing: false,
             removed: 0,
+            old_lines: Vec::new(),
+            adds_lines: false,
             is_generated: file.generated,
             is_formatters: false,
             origin,

@@ -4,24 +4,23 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tracer_git::{Git, Mode};
+use tracer_git::Mode;
 use tracer_model::{RepoPath, SessionId, StepIndex};
 
 use super::branch::Branch;
-use super::causes::Causes;
+use super::change::Change;
 use super::fates::Remains;
-use super::files::{self, ChangedFile, Status, Withheld};
+use super::files::{ChangedFile, Status, Withheld};
 use super::findings::{self, SessionFinding};
 use super::gate::{Gate, Share, Verdict};
-use super::hunks::{self, Split};
+use super::hunks::Split;
 use super::piece::Piece;
 use super::tasks::{self, Task};
 use crate::archive::Archive;
 use crate::audit::Audit;
 use crate::cause::Cause;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gaps::Gap;
-use crate::repository::Repository;
 use crate::timelines;
 use crate::why::{Decision, Range};
 
@@ -131,25 +130,10 @@ pub fn review(
     with_diff: bool,
     gate: &Gate,
 ) -> Result<Review> {
-    let root = archive.workspace.root();
-    let branch = Branch::find(&Git::at(root), range)?;
-    let repository = Repository::containing(root)
-        .ok_or_else(|| Error::question("this folder has no work tree", ""))?;
-    let mut repository = repository.fetching();
-    let changed = files::changed(root, &mut repository, &branch)?;
-    let mut causes = Causes::new(archive, branch, repository, with_diff)?;
-    let mut attributions = Vec::new();
-    for file in &changed {
-        let new = file.texts.as_ref().filter(|_| file.status != Status::Deleted);
-        let attribution = new
-            .map(|(_, new)| causes.attribute(&file.path, file.old_path.as_ref(), &new.image))
-            .transpose()?;
-        causes.adopt_sessions_of(file, attribution.as_ref())?;
-        attributions.push(attribution);
-    }
+    let Change { mut causes, files: changed, attributions, splits } =
+        Change::of(archive, range, with_diff)?;
     let (mut pieces, mut files) = (Vec::new(), Vec::new());
-    for (file, attribution) in changed.iter().zip(&attributions) {
-        let Split { pieces: own, ranges } = hunks::split(&mut causes, file, attribution.as_ref())?;
+    for (file, Split { pieces: own, ranges }) in changed.iter().zip(splits) {
         pieces.extend(own);
         files.push(ReviewedFile::of(file, ranges));
     }

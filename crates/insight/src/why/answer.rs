@@ -28,6 +28,12 @@ pub struct Commit {
     pub summary: String,
 }
 
+impl From<tracer_git::Commit> for Commit {
+    fn from(tracer_git::Commit { id, author, time, summary, .. }: tracer_git::Commit) -> Self {
+        Self { id, author, at: Timestamp(time.saturating_mul(1_000_000)), summary }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Range {
     pub start: usize,
@@ -50,6 +56,12 @@ pub struct Range {
     pub commit: Option<Commit>,
 }
 
+impl Range {
+    pub fn has_record(&self) -> bool {
+        self.evidence != Evidence::None || self.respaced_by.is_some()
+    }
+}
+
 /// A place where a hook saw an edit take lines out, and put none in.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RemovedLines {
@@ -61,10 +73,10 @@ pub struct RemovedLines {
     pub decision: Decision,
 }
 
-/// Whether lines that are missing before `line` may bear on the `asked` ones.
-pub(super) fn is_near(line: usize, asked: &RangeInclusive<usize>) -> bool {
+/// Where an edit, or lines that are missing, may bear on the `asked` ones.
+pub(super) fn lines_near(asked: &RangeInclusive<usize>) -> RangeInclusive<usize> {
     const LINES_ABOVE: usize = 10;
-    (asked.start().saturating_sub(LINES_ABOVE)..=asked.end() + 1).contains(&line)
+    asked.start().saturating_sub(LINES_ABOVE).max(1)..=asked.end() + 1
 }
 
 /// Why lines may have no commit.

@@ -10,3 +10,9 @@ pub use wording::{count, excerpt, grouped};
 pub fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
+
+/// The identifiers and keywords in a line of code.
+pub fn names(code: &str) -> impl Iterator<Item = &str> {
+    let words = code.split(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
+    words.filter(|word| word.starts_with(|first: char| !first.is_numeric()))
+}
