@@ -35,7 +35,7 @@ GIT_COMMANDS = [
 SOURCES = {
     "hook": "crates/hosts/src/*/*.rs",
     "pulled": "tests/fixtures/*/shared/*/*/*",
-    "stack_trace": "crates/insight/src/why/frames.rs",
+    "stack_trace": "crates/insight/src/why/frames/*.rs",
     "git_output": "crates/git/src/[bop]*.rs",
     "redactor": "crates/store/src/redact/*.rs",
 }

@@ -3,6 +3,8 @@ mod history;
 mod lines;
 #[cfg(unix)]
 mod model;
+mod names;
+mod nearby;
 mod removals;
 mod stack;
 

@@ -16,7 +16,7 @@ const TRACEBACK: &str = r#"Traceback (most recent call last):
 TimeoutError: timed out
 "#;
 
-fn frames(project: &Project, flags: &[&str], input: impl AsRef<[u8]>) -> Value {
+pub fn frames(project: &Project, flags: &[&str], input: impl AsRef<[u8]>) -> Value {
     serde_json::from_str::<Value>(
         &project.pipe(&[&["why", "-", "--json"], flags].concat(), input).ok(),
     )
@@ -67,4 +67,26 @@ fn a_guess_is_marked_and_a_tie_is_not_broken() {
     project.write("jobs/retry.py", "TRIES = 9\n");
     assert_has(&project.pipe(&["why", "-"], "at /opt/retry.py:1").ok(), "it could be any of");
     assert_eq!(frames(&project.at("shop"), &[], "retry.py:1:5: error")[0]["path"], "shop/retry.py");
+}
+#[test]
+fn a_log_with_time_stamps_and_colours_reads_as_the_plain_trace() {
+    let project = shop();
+    let logged: String = TRACEBACK
+        .lines()
+        .map(|it| format!("2026-03-02T10:11:12.1234567Z \x1b[31m{it}\x1b[0m\n"))
+        .collect();
+    assert_eq!(column(&frames(&project, &[], &logged), "line"), ["1", "5"]);
+    assert_eq!(column(&frames(&project, &["--agent-only"], &logged), "line"), ["5"]);
+    project.replace("shop/pay.py", "import http\n", "import http\nimport os\n");
+    assert_has(frames(&project, &[], logged)[1]["problem"].as_str().unwrap(), "pass --rev");
+}
+
+#[test]
+fn a_kotlin_file_is_told_by_the_package_that_it_declares() {
+    let project = Project::new();
+    project.write("a/Model.kt", "package org.shop.cart\n\nfun pay() {}\n");
+    project.write("b/Model.kt", "package org.shop.user\n\nfun pay() {}\n");
+    let trace =
+        "  at org.shop.user.ModelKt.pay (Model.kt:3)\n  at com.vendor.ModelKt.pay (Model.kt:2)\n";
+    assert_eq!(column(&frames(&project, &[], trace), "path"), ["b/Model.kt"]);
 }

@@ -8,18 +8,21 @@ use tracer_store::Workspace;
 
 use crate::{records, ui, values};
 
-/// Show the decision behind a line of code, a file, or the frames of a stack trace
+/// Show the decision behind a line of code, a function, a file, or the frames of a stack trace
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tracer why src/auth.py:42\n  tracer why src/auth.py\n  tracer why - --rev v2.3.0 < traceback.txt"
+    after_help = "Examples:\n  tracer why src/auth.py:42\n  tracer why src/auth.py::Session::refresh\n  tracer why src/auth.py --agent-only\n  tracer why - --rev v2.3.0 < traceback.txt"
 )]
 pub struct Args {
-    /// PATH, PATH:LINE or PATH:FROM-TO, or - to read a stack trace or compiler output from stdin
+    /// PATH, PATH:LINE, PATH:FROM-TO or PATH::NAME, or - to read a stack trace or compiler output from stdin
     #[arg(value_name = "PATH[:LINE] | -")]
     location: String,
     /// Ask about the file as it is in this commit
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
+    /// Leave out the lines, or the frames, with no record
+    #[arg(long)]
+    agent_only: bool,
     /// Show every parent step, and cut no list short
     #[arg(long, short)]
     verbose: bool,
@@ -33,18 +36,18 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         return stack(workspace, args);
     }
     let exists = |path: &str| workspace.root().join(values::repo_path(workspace, path)).exists();
-    let (path, lines) = location::split(&args.location, exists)?;
-    let question = Question {
-        path: values::repo_path(workspace, path),
-        lines,
-        revision: args.rev.clone(),
-        without_commits: false,
+    let (path, lines, name) = match location::split_name(&args.location, exists) {
+        Some((path, name)) => (path, None, Some(name.into())),
+        None => location::split(&args.location, exists).map(|(path, lines)| (path, lines, None))?,
     };
+    let (path, revision) = (values::repo_path(workspace, path), args.rev.clone());
+    let question = Question { path, lines, name, revision, without_commits: false };
     let archive = records::open(workspace, Freshness::Quick)?;
-    let explanation = why::explain(&archive, &question)?;
+    let mut explanation = why::explain(&archive, &question)?;
+    explanation.ranges.retain(|range| !args.agent_only || range.has_record());
     ui::warn_unreadable(&archive.unreadable_images());
     warn_if_git_failed([&explanation.git]);
-    let write = if question.lines.is_some() {
+    let write = if question.is_about_lines() {
         tracer_render::why::lines
     } else {
         tracer_render::why::whole_file
@@ -61,7 +64,8 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     limits::PAYLOAD.check("the input", bytes.len())?;
     let (input, folder) = (text::decode(&bytes), values::working_folder(workspace));
     let archive = records::open(workspace, Freshness::Quick)?;
-    let stack = why::explain_stack(&archive, &input, args.rev.as_deref(), &folder)?;
+    let mut stack = why::explain_stack(&archive, &input, args.rev.as_deref(), &folder)?;
+    stack.frames.retain(|frame| !args.agent_only || frame.has_record() || frame.problem.is_some());
     ui::warn_unreadable(&archive.unreadable_images());
     warn_if_git_failed(stack.frames.iter().map(|frame| &frame.git));
     Ok(ui::present(args.json, &stack, |page| {

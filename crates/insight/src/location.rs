@@ -1,8 +1,13 @@
-//! `PATH`, `PATH:LINE` and `PATH:FROM-TO`, as people and agents write them.
+//! `PATH`, `PATH:LINE`, `PATH:FROM-TO` and `PATH::NAME`, as people and agents write them.
 
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
+
+/// Splits off the name of a function or a class, unless a file of the whole name `exists`.
+pub fn split_name(given: &str, exists: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+    given.split_once("::").filter(|_| !exists(given))
+}
 
 /// Splits off the lines. A column after them, as compilers print it, is ignored, and so is a
 /// colon in the name of a file that `exists`.

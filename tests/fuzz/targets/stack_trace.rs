@@ -1,7 +1,7 @@
 //! A stack trace, or a `PATH:LINE`. Whatever is found must be a line in a file of the project.
 #![no_main]
 
-#[path = "../../../crates/insight/src/why/frames.rs"]
+#[path = "../../../crates/insight/src/why/frames/mod.rs"]
 mod frames;
 
 const FILES: [&str; 7] = [

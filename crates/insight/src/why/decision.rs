@@ -72,6 +72,11 @@ impl Decision {
         (&self.session_id, &self.step_id, self.at) == (&other.session_id, &other.step_id, other.at)
     }
 
+    /// The marks on the step itself or on its whole session, without those on its parents.
+    pub fn own_marks(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| mark.step_id.is_none() || mark.step_id == self.step_id)
+    }
+
     /// `names` are those of the file that is asked about.
     pub(crate) fn of_step(session: &Session, index: StepIndex, names: &[RepoPath]) -> Self {
         let Some(step) = session.steps.get(index) else { return Self::of_session(session, None) };

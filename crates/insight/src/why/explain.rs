@@ -7,6 +7,7 @@ use tracer_model::{RepoPath, limits, text};
 use tracer_store::disk;
 
 use super::answer::{Explanation, GitStatus};
+use super::outline::Outline;
 use super::ranges;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
@@ -18,12 +19,18 @@ pub struct Question {
     pub path: RepoPath,
     /// Counted from 1. `None` asks about the whole file.
     pub lines: Option<RangeInclusive<usize>>,
+    /// A function or a class, in place of `lines`.
+    pub name: Option<String>,
     pub revision: Option<String>,
     /// `git blame` can take seconds in a long history, which an agent should not wait for.
     pub without_commits: bool,
 }
 
 impl Question {
+    /// False for the whole file.
+    pub fn is_about_lines(&self) -> bool {
+        self.lines.is_some() || self.name.is_some()
+    }
     pub(crate) fn without_commits(path: &RepoPath) -> Self {
         Self { path: path.clone(), without_commits: true, ..Self::default() }
     }
@@ -31,7 +38,7 @@ impl Question {
 
 pub fn explain(archive: &Archive, question: &Question) -> Result<Explanation> {
     let mut explanation = explain_without_findings(archive, question)?;
-    if question.lines.is_some() {
+    if question.is_about_lines() {
         ranges::add_findings(archive, &mut explanation.ranges, &question.path)?;
     }
     Ok(explanation)
@@ -69,7 +76,10 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
     };
     let source = read_source(archive, question, commit.as_deref().zip(repository.as_mut()))?;
     let lines: Vec<String> = source.lines().map(str::to_owned).collect();
-    let asked = question.lines.clone().unwrap_or(1..=lines.len());
+    let asked = match &question.name {
+        Some(name) => lines_of(name, path, &Outline::of(&lines))?,
+        None => question.lines.clone().unwrap_or(1..=lines.len()),
+    };
     if *asked.end() > lines.len() || *asked.start() == 0 {
         let length = text::count(lines.len(), "line");
         let problem = format!("{path} has {length}, so there is no line {}", asked.end());
@@ -97,7 +107,7 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
         if has_unknown { ranges::candidates(archive, &attribution.names)? } else { Vec::new() };
     let removals = ranges::removals(archive, &asked, &attribution)?;
     let mut ranges = ranges::ranges(archive, asked, &attribution, &candidates, blame.get())?;
-    if question.lines.is_some() {
+    if question.is_about_lines() {
         ranges::add_history(archive, &mut ranges, &attribution)?;
     }
     Ok(Explanation {
@@ -112,6 +122,32 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
         },
         lines,
     })
+}
+
+fn lines_of(name: &str, path: &RepoPath, outline: &Outline) -> Result<RangeInclusive<usize>> {
+    match &outline.named(name)[..] {
+        [only] => Ok(only.lines.clone()),
+        [] => {
+            let own_name = name.rsplit([':', '.']).next().unwrap_or(name);
+            let hint = match outline.nearest_name(own_name) {
+                Some(meant) => format!("did you mean {path}::{meant}?"),
+                None => {
+                    format!("ask by lines, as in {path}:12-20; for an older version, add --rev REV")
+                }
+            };
+            Err(Error::question(format!("found no function or class `{name}` in {path}"), hint))
+        }
+        several => {
+            let choices = several.iter().take(8).map(|it| {
+                format!("{path}:{}-{} ({})", it.lines.start(), it.lines.end(), it.names.join("::"))
+            });
+            let problem = format!("{path} defines `{name}` {} times", several.len());
+            Err(Error::question(
+                problem,
+                format!("ask about one: {}", Vec::from_iter(choices).join(", ")),
+            ))
+        }
+    }
 }
 
 fn read_source(

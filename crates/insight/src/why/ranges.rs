@@ -10,7 +10,7 @@ use tracer_git::Blame;
 use tracer_lineage::{Removal, VersionIndex};
 use tracer_model::{RepoPath, Timestamp};
 
-use super::answer::{Commit, Evidence, Range, RemovedLines, is_near};
+use super::answer::{Commit, Evidence, Range, RemovedLines, lines_near};
 use super::decision::{Decision, DecisionKey};
 use crate::archive::Archive;
 use crate::audit::{Audit, Finding, Severity};
@@ -83,12 +83,7 @@ pub(super) fn ranges(
             last.end = line;
             continue;
         }
-        let commit = commit.cloned().zip(committed).map(|(commit, at)| Commit {
-            id: commit.id,
-            author: commit.author,
-            at,
-            summary: commit.summary,
-        });
+        let commit = commit.cloned().map(Commit::from);
         ranges.push(Range {
             start: line,
             end: line,
@@ -139,7 +134,10 @@ pub(super) fn removals(
             Decision::of_change(archive, &attribution.changes[version], &attribution.names)?;
         Ok(RemovedLines { line: line + 1, count, decision })
     };
-    let near = attribution.removals.iter().filter(|removal| is_near(removal.line + 1, asked));
+    let near = attribution
+        .removals
+        .iter()
+        .filter(|removal| lines_near(asked).contains(&(removal.line + 1)));
     near.map(explained).collect()
 }
 

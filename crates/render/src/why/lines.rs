@@ -1,35 +1,77 @@
 //! Lines that were asked about, by number or through a stack trace.
 
-use tracer_insight::why::{Evidence, Explanation, Match, Stack};
+use std::collections::BTreeSet;
+
+use tracer_insight::why::{Evidence, Explanation, Frame, Match, Range, Stack};
 use tracer_model::text::{count, excerpt};
 
 use super::story::{self, Teller};
 use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW, short_id};
 
-/// The lines that were asked about, each run with its story.
+/// The lines that were asked about. Each run has its story, and those with no record are folded.
 pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
+    let Explanation { path, ranges, git, .. } = explanation;
     let mut teller = Teller::new(&explanation.candidates, verbose);
-    for (number, range) in explanation.ranges.iter().enumerate() {
+    let folds = |range: &Range| !verbose && ranges.len() > 1 && !range.has_record();
+    for (number, run) in ranges.chunk_by(|a, b| folds(a) && folds(b)).enumerate() {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
         if number > 0 {
             page.blank();
         }
-        let lines = if range.start == range.end {
-            format!(":{}", range.start)
-        } else {
-            format!(":{}-{}", range.start, range.end)
-        };
-        page.line(&[
-            (CYAN.bold(), &explanation.path),
-            (BOLD, &lines),
-            (DIM, &at_revision(explanation)),
-        ]);
-        for line in range.start..=range.end {
+        let (place, revision) = (span(first.start, last.end), at_revision(explanation));
+        if folds(first) {
+            let commits = BTreeSet::from_iter(run.iter().map(|range| story::commit(range, git)));
+            let origin = commits.first().filter(|_| commits.len() == 1).cloned();
+            let origin = origin.unwrap_or_else(|| {
+                format!("{}, which --verbose lists", count(commits.len(), "commit"))
+            });
+            page.hanging(
+                "",
+                "  ",
+                &[
+                    (CYAN, path),
+                    (PLAIN, &place),
+                    (DIM, &format!("{revision}  no record; {origin}")),
+                ],
+            );
+            continue;
+        }
+        page.line(&[(CYAN.bold(), path), (BOLD, &place), (DIM, &revision)]);
+        for line in first.start..=first.end {
             code(page, line, &explanation.lines[line - 1]);
         }
         page.blank();
-        teller.tell(page, range, &explanation.git);
+        teller.tell(page, first, git);
+    }
+    if ranges.is_empty() {
+        page.line(&[(PLAIN, "No record says that an agent wrote any of these lines.")]);
     }
     story::removals(page, "  ", &explanation.removals);
+}
+
+/// `:12` or `:12-20`
+pub(super) fn span(start: usize, end: usize) -> String {
+    if start == end { format!(":{start}") } else { format!(":{start}-{end}") }
+}
+
+fn nearby(page: &mut Page, frame: &Frame) {
+    for place in &frame.nearby {
+        let (name, start) = (story::name(&place.decision), place.start);
+        let deed = match &place.code {
+            Some(code) => format!(
+                "{name} wrote {}{}, `{}`: ",
+                frame.path,
+                span(start, place.end),
+                excerpt(code, 80)
+            ),
+            // It is already shown as a removal.
+            None if frame.removals.iter().any(|it| it.line == start) => continue,
+            None => format!("{name} removed lines before line {start}: "),
+        };
+        let reason = place.decision.reason.as_deref().unwrap_or("undeclared");
+        page.field("  ", "nearby:  ", &[(YELLOW, &deed), (PLAIN, reason.trim())]);
+        crate::marks::write(page, "  ", place.decision.own_marks());
+    }
 }
 
 pub(super) fn at_revision(explanation: &Explanation) -> String {
@@ -61,16 +103,18 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
             page.field("  ", "", &[(YELLOW, "Not explained: "), (PLAIN, problem)]);
         }
         for range in &frame.ranges {
-            match range.evidence {
-                Evidence::None if range.respaced_by.is_none() => page.field(
+            if range.has_record() {
+                teller.tell(page, range, &frame.git);
+            } else {
+                page.field(
                     "  ",
                     "",
                     &[(DIM, &format!("No record; {}.", story::commit(range, &frame.git)))],
-                ),
-                _ => teller.tell(page, range, &frame.git),
+                );
             }
         }
         story::removals(page, "  ", &frame.removals);
+        nearby(page, frame);
         page.blank();
     }
     let written = stack
@@ -84,10 +128,13 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
     } else {
         String::new()
     };
-    let removed = match stack.frames.iter().filter(|frame| !frame.removals.is_empty()).count() {
-        0 => String::new(),
-        frames => format!(", and to remove lines near {frames}"),
-    };
+    let beside =
+        |deed: &str, has: fn(&&Frame) -> bool| match stack.frames.iter().filter(has).count() {
+            0 => String::new(),
+            frames => format!(", and to {deed} lines near {frames}"),
+        };
+    let removed = beside("remove", |frame| !frame.removals.is_empty())
+        + &beside("write", |frame| frame.nearby.iter().any(|it| !it.removed));
     page.line(&[(
         PLAIN,
         &format!(

@@ -127,7 +127,7 @@ fn why(request: Request<parameters::Why>) -> Result<ExplainedFile> {
             "only files in the work tree are, and none that git ignores or that holds secrets";
         return Err(Error::question(format!("{path} is not served"), hint));
     }
-    let question = Question { path, lines, revision: request.given.rev.0, without_commits: false };
+    let question = Question { path, lines, revision: request.given.rev.0, ..Question::default() };
     let mut explanation = why::explain(&archive, &question)?;
     Ok(ExplainedFile { lines: std::mem::take(&mut explanation.lines), explanation })
 }
