@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::review::{based, work};
 use crate::share::{author, clone, shared};
-use crate::support::{Project, assert_has, column};
+use crate::support::{Chat, Project, assert_has, column};
 
 fn notes(project: &Project) -> Vec<String> {
     column(&project.json(&["ls"])["sessions"][0]["marks"], "note")
@@ -62,11 +62,38 @@ fn what_cannot_be_marked_is_refused() {
 fn a_marked_decision_is_recalled_first_even_when_its_lines_are_gone() {
     let project = based();
     let mut chat = work(&project);
-    project.out(&["mark", "latest/step_001", "--note", "It never dropped any"]);
+    project.out(&["mark", "latest/step_003", "--note", "It never dropped any"]);
     chat.task("Rewrite it", "retry.py", "fixed = 1\n");
     let decisions = chat.call("recall", json!({ "files": ["retry.py"] }))["decisions"].take();
     assert_eq!(column(&decisions, "reason"), ["The queue is too slow, so retry.", "Rewrite it"]);
     assert_eq!(decisions[0]["caused_regression"], json!(["It never dropped any"]));
+}
+
+#[test]
+fn a_step_after_a_marked_one_is_not_accused() {
+    let project = based();
+    let mut chat = work(&project);
+    project.out(&["mark", "latest/step_001", "--note", "It never dropped any"]);
+    chat.task(
+        "Extend it",
+        "retry.py",
+        &(project.read("retry.py") + "one = 1\ntwo = 2\nthree = 3\n"),
+    );
+    let decisions = chat.call("recall", json!({ "files": ["retry.py"] }))["decisions"].take();
+    assert_eq!(column(&decisions, "reason"), ["Extend it", "The queue is too slow, so retry."]);
+    assert_eq!(column(&decisions, "caused_regression"), ["null"; 2]);
+    assert_eq!(column(&decisions, "follows_marked_step"), ["null", "step_001"]);
+}
+
+#[test]
+fn a_line_whose_guard_was_removed_marks_the_removal() {
+    let project = based();
+    Chat::new(&project).task(
+        "No check",
+        "pay.py",
+        &project.read("pay.py").replace("    check()\n", ""),
+    );
+    assert_eq!(project.json(&["mark", "pay.py:5", "--note", "Unchecked"])["step_id"], "step_001");
 }
 
 #[test]

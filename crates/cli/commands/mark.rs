@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use tracer_insight::why;
-use tracer_insight::why::{Evidence, Question};
+use tracer_insight::why::{Evidence, Explanation, Question};
 use tracer_insight::{Archive, Error, Freshness, location, select, timelines};
 use tracer_model::text::excerpt;
 use tracer_model::{SessionId, StepId, mark};
@@ -19,7 +19,7 @@ use crate::{records, ui, values};
     after_help = "Examples:\n  tracer mark src/auth.py:42 --note \"Broke callers that send a bare token\"\n  tracer mark a1b2/step_002 --remove"
 )]
 pub struct Args {
-    /// SESSION, SESSION/STEP, or PATH:LINE for the step that wrote that line
+    /// SESSION, SESSION/STEP, or PATH:LINE for the step that wrote that line, or removed lines just above it
     target: String,
     /// What went wrong
     #[arg(long, value_name = "TEXT", required_unless_present = "remove")]
@@ -43,12 +43,7 @@ struct Answer<'a> {
 type Found = (SessionId, Option<StepId>, String);
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    if args.note.as_ref().is_some_and(|note| note.trim().is_empty()) {
-        return Err(failure(
-            "the note is blank",
-            "say what went wrong, so that the next agent can avoid it",
-        ));
-    }
+    args.note.as_deref().map(check_note).transpose()?;
     let archive = records::open(workspace, Freshness::Quick)?;
     let (session, step, about) = match location::split(&args.target, |_| false)? {
         (path, lines @ Some(_)) => {
@@ -66,9 +61,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             )
         })?,
     );
-    let name = |step: &Option<StepId>| {
-        step.as_ref().map_or(session.to_string(), |step| format!("{session}/{step}"))
-    };
+    let name = |step: &Option<StepId>| name(&session, step);
     let standing = mark::standing(&store.mark_history(&id).0);
     if args.remove && !standing.iter().any(|mark| mark.step_id == step) {
         let others: Vec<String> = standing.iter().map(|mark| name(&mark.step_id)).collect();
@@ -99,6 +92,15 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     })?)
 }
 
+pub fn check_note(note: &str) -> Result<()> {
+    let hint = "say what went wrong, so that the next agent can avoid it";
+    if note.trim().is_empty() { Err(failure("the note is blank", hint)) } else { Ok(()) }
+}
+
+pub fn name(session: &SessionId, step: &Option<StepId>) -> String {
+    step.as_ref().map_or(session.to_string(), |step| format!("{session}/{step}"))
+}
+
 fn by_name(archive: &Archive, target: &str) -> tracer_insight::Result<Found> {
     let with_step = target.rsplit_once('/').filter(|_| select::select(archive, target).is_err());
     let (name, step) = with_step
@@ -118,19 +120,25 @@ fn by_name(archive: &Archive, target: &str) -> tracer_insight::Result<Found> {
     Ok((session.id.clone(), step, about.clone()))
 }
 
-/// Only where a hook saw one decision write the lines: a mark on a guess would blame the wrong one.
+/// Only where a hook saw one decision write the lines, or else take out lines just above them: a
+/// mark on a guess would blame the wrong one.
 fn by_line(archive: &Archive, question: &Question) -> tracer_insight::Result<Found> {
-    let ranges = why::explain(archive, question)?.ranges;
-    let mut observed = ranges
-        .iter()
-        .filter(|range| range.evidence == Evidence::Observed)
-        .map(|range| &range.decision);
+    let Explanation { ranges, removals, .. } = why::explain(archive, question)?;
+    let written = ranges.iter().filter(|range| range.evidence == Evidence::Observed);
+    let mut decisions = Vec::from_iter(written.map(|range| &*range.decision));
+    if decisions.is_empty() {
+        decisions.extend(removals.iter().map(|removal| &removal.decision));
+    }
+    let mut observed = decisions.into_iter();
     let hint = "`tracer why` shows what is known of it; mark a step as SESSION/STEP";
     let first = observed
         .next()
         .ok_or_else(|| Error::question("no hook saw an agent write that line", hint))?;
     if !first.alternatives.is_empty() || observed.any(|other| !other.is_same(first)) {
-        return Err(Error::question("more than one step may have written that", hint));
+        return Err(Error::question(
+            "more than one step may have written that, or removed lines there",
+            hint,
+        ));
     }
     Ok((
         first.session_id.clone().unwrap_or_default(),

@@ -62,9 +62,12 @@ pub struct Recalled {
     /// Absent, like `reason`, for an edit that no step explains.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step_id: Option<StepId>,
-    /// What a person noted on finding that it, a parent of it or its session caused a regression.
+    /// What a person noted on finding that it, or its whole session, caused a regression.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub caused_regression: Vec<String>,
+    /// The nearest of its parents that is marked. That says nothing against this step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows_marked_step: Option<StepId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     #[serde(flatten)]
@@ -126,7 +129,7 @@ pub fn recall(
     }
     candidates.sort_by_key(|candidate| {
         (
-            candidate.decision.marks.is_empty(),
+            !candidate.is_marked(),
             candidate.relevance,
             candidate.decision.step_id.is_none(),
             std::cmp::Reverse((candidate.weight, candidate.decision.at)),
@@ -148,8 +151,7 @@ pub fn recall(
         if let Some(first) =
             candidates.iter().position(|candidate| candidate.relevance == relevance)
         {
-            let marked =
-                candidates.partition_point(|candidate| !candidate.decision.marks.is_empty());
+            let marked = candidates.partition_point(Candidate::is_marked);
             candidates[first.min(marked.max(3) + slot)..=first].rotate_right(1);
         }
     }
@@ -197,12 +199,10 @@ fn recall_file(
         for session in
             archive.sessions(archive.workspace.store().standing_marks().into_keys().collect())?
         {
-            let steps = session
-                .claims_on(&path)
-                .iter()
-                .filter(|step| !session.marks_on(Some(**step)).is_empty());
-            if let Some(step) = steps.max() {
-                add(Relevance::ListsFile, 0, &Decision::of_step(&session, *step, &[]));
+            let claims = session.claims_on(&path).iter().rev();
+            let mut decisions = claims.map(|step| Decision::of_step(&session, *step, &[]));
+            if let Some(marked) = decisions.find(|it| it.own_marks().next().is_some()) {
+                add(Relevance::ListsFile, 0, &marked);
             }
         }
         for decision in &claims {
@@ -323,6 +323,9 @@ fn recall_query(
 }
 
 impl Candidate {
+    fn is_marked(&self) -> bool {
+        self.decision.own_marks().next().is_some()
+    }
     /// `None` where its session is gone.
     fn recalled(self) -> Option<Recalled> {
         let Self { relevance, weight, path, decision } = self;
@@ -332,6 +335,12 @@ impl Candidate {
             parents.clone().find(|step| step.kind == StepType::Decision).or(parents.next());
         let is_observed = relevance <= Relevance::StillInFile;
         let long = |text: &str| excerpt(text, REASON_CHARS).into_owned();
+        let notes = decision.own_marks().filter_map(|mark| mark.note.as_deref());
+        let caused_regression = notes.take(3).map(short).collect();
+        let is_marked =
+            |id: &&StepId| decision.marks.iter().any(|it| it.step_id.as_ref() == Some(id));
+        let follows_marked_step =
+            decision.chain.iter().skip(1).map(|it| &it.step_id).find(is_marked).cloned();
         Some(Recalled {
             session_id: decision.session_id?,
             undeclared: decision.step_id.is_none().then(|| Undeclared {
@@ -341,13 +350,8 @@ impl Candidate {
                 follows: decision.follows.map(|followed| followed.session_id),
             }),
             step_id: decision.step_id,
-            caused_regression: decision
-                .marks
-                .iter()
-                .filter_map(|mark| mark.note.as_deref())
-                .take(3)
-                .map(short)
-                .collect(),
+            caused_regression,
+            follows_marked_step,
             reason: decision.reason.as_deref().map(long),
             notes: decision.notes.as_deref().map(short),
             parent: parent
