@@ -5,6 +5,8 @@
 
 mod architecture;
 mod audit;
+#[cfg(unix)]
+mod bisect;
 mod conventions;
 mod demo;
 mod docs;

@@ -7,8 +7,8 @@ use clap::CommandFactory;
 use tracer_store::Search;
 
 use crate::commands::{
-    audit, completions, demo, doctor, export, hook, init, ls, mark, mcp, pull, push, render,
-    review, rm, search, serve, stats, uninstall, why,
+    audit, bisect, completions, demo, doctor, export, hook, init, ls, mark, mcp, pull, push,
+    render, review, rm, search, serve, stats, uninstall, why,
 };
 use crate::setup::Place;
 use crate::ui;
@@ -36,6 +36,7 @@ pub enum Command {
     Render(render::Args),
     Audit(audit::Args),
     Why(why::Args),
+    Bisect(bisect::Args),
     Search(search::Args),
     Review(review::Args),
     Push(push::Args),
@@ -73,6 +74,7 @@ impl Command {
             Self::Render(args) => render::run(&records()?, args),
             Self::Audit(args) => audit::run(&records()?, args),
             Self::Why(args) => why::run(&records()?, args),
+            Self::Bisect(args) => bisect::run(&records()?, args),
             Self::Search(args) => search::run(&records()?, args),
             Self::Review(args) => review::run(&records()?, args),
             Self::Push(args) => push::run(&workspace()?, args),

@@ -1,6 +1,7 @@
 //! One file for each command: its arguments, then `run`.
 
 pub mod audit;
+pub mod bisect;
 pub mod completions;
 pub mod demo;
 pub mod doctor;

@@ -89,7 +89,12 @@ fn trace_failure(folder: &Path, python: &str) -> Result<()> {
     announce("\nLater, a caller sends its token without the word Bearer:", &command)?;
     ui::show(|page| page.line(&[(RED, &traceback)]))?;
     announce("\nFrom that stack trace to the decision behind it:", "tracer why - < traceback.txt")?;
-    show(folder, &["why", "-"], &traceback)
+    show(folder, &["why", "-"], &traceback)?;
+    announce(
+        "\nA trace seldom holds the guilty line. The failing command is enough:",
+        &format!("tracer bisect -- {command}"),
+    )?;
+    show(folder, &[&["bisect", "--", python], &BAD_REQUEST[..]].concat(), "")
 }
 
 fn announce(text: &str, command: &str) -> Result<()> {

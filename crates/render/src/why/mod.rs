@@ -1,8 +1,10 @@
 //! Lines of code with the decisions behind them.
 
+mod culprits;
 mod gutter;
 mod lines;
 mod story;
 
+pub use culprits::culprits;
 pub use gutter::whole_file;
 pub use lines::{lines, stack};

@@ -1,0 +1,49 @@
+//! What `bisect` answers.
+
+use serde::Serialize;
+use tracer_insight::review::What;
+use tracer_insight::why::{Commit, Range};
+use tracer_model::RepoPath;
+
+#[derive(Debug, Serialize)]
+pub struct Culprit {
+    pub path: RepoPath,
+    pub what: What,
+    /// For a rename.
+    pub old_path: Option<RepoPath>,
+    /// Each line with its `+` or `-`. Empty for a file that holds secrets.
+    pub diff: Vec<String>,
+    /// In the first bad commit. For removed lines, the line that follows them. For a change of the
+    /// file as a whole, line 1.
+    #[serde(flatten)]
+    pub range: Range,
+}
+
+#[derive(Debug)]
+pub struct Patch {
+    pub bytes: Vec<u8>,
+    /// False if the lines have changed since, and it applies only to the first bad commit.
+    pub fits_bad: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Answer {
+    /// The first bad commit. Null for uncommitted work.
+    pub commit: Option<String>,
+    /// The commits before it that may be bad too. Their changes were searched with its own.
+    pub untested: Vec<String>,
+    /// How many decisions of agents, and how many hunks, were searched.
+    pub decisions: usize,
+    pub hunks: usize,
+    pub runs: usize,
+    /// Those of `runs` that came after the commit was known.
+    pub runs_in_commit: usize,
+    /// False if the runs were used up. `culprits` is then the smallest set so far.
+    pub complete: bool,
+    /// The command passes with all of these taken out.
+    pub culprits: Vec<Culprit>,
+    #[serde(skip)]
+    pub details: Option<Commit>,
+    #[serde(skip)]
+    pub patch: Patch,
+}

@@ -1,0 +1,169 @@
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use signal_hook::consts::TERM_SIGNALS;
+use tracer_bisect::{Answer, Error, Patch, Plan, Progress, Request};
+use tracer_insight::Freshness;
+use tracer_insight::why::Evidence;
+use tracer_store::Workspace;
+
+use super::mark;
+use crate::failure::failure;
+use crate::{records, ui, values};
+
+/// Find the commit, the decision and the hunk that make a command fail
+///
+/// The command runs in a scratch checkout, and your own files, index and refs stay as they are.
+/// Exit status 0 is a pass, 125 means "cannot tell", and any other is a failure.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tracer bisect -- cargo test parses_dates\n  tracer bisect v2.3 --link .venv -- .venv/bin/python -m pytest -k test_range\n  tracer bisect v2.3..v2.4 --setup \"npm ci\" --repeat 3 --patch -- npm test"
+)]
+pub struct Args {
+    /// Where it passed, and where it fails [default: the merge base with the default branch, and
+    /// the work tree with its untracked files]
+    #[arg(value_name = "GOOD[..BAD]")]
+    range: Option<String>,
+    /// The program and its arguments. No shell reads them
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+    /// Run this shell line first, and again whenever a manifest or a lock file has changed
+    #[arg(long, value_name = "COMMAND")]
+    setup: Option<String>,
+    /// Bring in this file or folder from your work tree, such as node_modules or a new test. Repeatable
+    #[arg(long, value_name = "PATH")]
+    link: Vec<PathBuf>,
+    /// Count a run as failed after this long, as in 90 or 5m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Stop after so many runs, and report the smallest set so far
+    #[arg(long, value_name = "N", default_value = "500")]
+    max_runs: NonZeroUsize,
+    /// For a flaky command: count a pass only if it passes N times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// Print a patch that undoes the cause, for `git apply`
+    #[arg(long, conflicts_with = "json")]
+    patch: bool,
+    /// Mark the step that is found as the cause of a regression
+    #[arg(long, value_name = "NOTE")]
+    mark: Option<String>,
+    /// Show every line and parent step
+    #[arg(long, short)]
+    verbose: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let given = seconds.or(humantime::parse_duration(text).ok());
+    given.filter(|time| !time.is_zero()).ok_or("give seconds, or a time such as 90s or 5m")
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    args.mark.as_deref().map(mark::check_note).transpose()?;
+    let (program, arguments) = args.command.split_first().context("there is no command to run")?;
+    let interrupted = Arc::default();
+    for signal in TERM_SIGNALS {
+        signal_hook::flag::register(*signal, Arc::clone(&interrupted))?;
+    }
+    let request = Request {
+        range: args.range.as_deref().unwrap_or_default(),
+        folder: &workspace.root().join(values::working_folder(workspace)),
+        links: &args.link,
+        plan: Plan {
+            program,
+            arguments,
+            setup: args.setup.as_deref(),
+            timeout: args.timeout,
+            max_runs: args.max_runs.get(),
+            repeat: args.repeat.into(),
+            interrupted: &interrupted,
+            report: &report,
+        },
+    };
+    let archive = records::open(workspace, Freshness::Quick)?;
+    let answer = tracer_bisect::bisect(&archive, &request).map_err(explained)?;
+    ui::warn_unreadable(&archive.unreadable_images());
+    let shown = match args.patch {
+        true => print_patch(&answer),
+        false => ui::present(args.json, &answer, |page| {
+            tracer_render::why::culprits(page, &answer, args.verbose)
+        }),
+    };
+    args.mark.iter().try_for_each(|note| mark_culprits(workspace, &answer, note))?;
+    Ok(shown?)
+}
+
+fn report(Progress { runs, expected_runs, time_left, tried, outcome }: Progress) {
+    let left = match time_left.as_secs() {
+        0 => String::new(),
+        seconds => format!(", {} left", humantime::format_duration(Duration::from_secs(seconds))),
+    };
+    ui::note(&format!("Run {runs} of about {expected_runs}{left}: {tried}: {}", outcome.phrase()));
+}
+
+fn explained(error: Error) -> anyhow::Error {
+    match error {
+        Error::Insight(error) => error.into(),
+        Error::Run { problem, output, hint } if output.is_empty() => {
+            failure(format!("{problem}, and prints nothing"), hint)
+        }
+        Error::Run { problem, output, hint } => failure(
+            format!("{problem}. Its output ends:\n{}", anstream::adapter::strip_str(&output)),
+            hint,
+        ),
+        other => other.into(),
+    }
+}
+
+fn print_patch(
+    Answer { patch: Patch { bytes, fits_bad }, complete, .. }: &Answer,
+) -> io::Result<()> {
+    if !complete {
+        ui::warn("--max-runs stopped the search, so this undoes the smallest set so far");
+    }
+    if !fits_bad {
+        ui::warn(
+            "these lines have changed since, so the patch fits only the first bad commit; try `git apply --3way`",
+        );
+    }
+    match io::stdout().is_terminal() {
+        true => ui::show(|page| {
+            page.line(&[(tracer_render::page::PLAIN, &String::from_utf8_lossy(bytes))])
+        }),
+        false => io::stdout().write_all(bytes),
+    }
+}
+
+/// Only what is certain: a mark on a guess would blame the wrong step.
+fn mark_culprits(workspace: &Workspace, answer: &Answer, note: &str) -> Result<()> {
+    let certain = answer.culprits.iter().map(|culprit| &culprit.range).filter(|range| {
+        answer.complete
+            && range.evidence == Evidence::Observed
+            && range.decision.alternatives.is_empty()
+    });
+    let steps = std::collections::BTreeSet::from_iter(
+        certain.filter_map(|it| Some((it.decision.session_id.as_ref()?, &it.decision.step_id))),
+    );
+    if steps.is_empty() {
+        ui::warn("nothing was marked, because no one step of an agent is known to be the cause");
+    }
+    for (session, step) in steps {
+        workspace.store().mark(
+            session,
+            step.clone(),
+            Some(note),
+            &workspace.settings().redactor(),
+        )?;
+        ui::note(&format!("Marked {}", mark::name(session, step)));
+    }
+    Ok(())
+}
