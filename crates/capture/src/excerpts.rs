@@ -56,11 +56,36 @@ pub(crate) fn words(passages: &[&str], redactor: &Redactor) -> String {
 /// at the margin, and a copy of equal length in which no tag can start a block that would hide one.
 fn as_markdown(text: &str) -> (String, String) {
     let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
+    let text = with_fences_on_own_lines(text);
     let lines = text.split_inclusive('\n');
     let text: String =
         lines.map(|line| Some(line.trim_start()).filter(is_fence).unwrap_or(line)).collect();
     let markdown = text.replace('<', "_");
     (text, markdown)
+}
+
+/// A fence may also be opened after other words, and closed right after the last line of code.
+fn with_fences_on_own_lines(text: &str) -> String {
+    let own_line = |line: &str| {
+        let fences = Vec::from_iter(line.match_indices("```").map(|(at, _)| at));
+        let has_words_before = |at: usize| {
+            line[..at].contains(|letter: char| !letter.is_whitespace() && letter != '>')
+        };
+        match fences[..] {
+            [at] if has_words_before(at) && !line[at..].trim().contains(' ') => {
+                [&line[..at], "\n", &line[at..]].concat()
+            }
+            // Code may follow the fence at once.
+            [at] if has_words_before(at) && !line[at + 3..].starts_with(' ') => {
+                [&line[..at], "\n```\n", &line[at + 3..]].concat()
+            }
+            [first, .., last] if line[first + 3..last].contains(|it| it != '`') => {
+                [&line[..first], "[code]", line[last..].trim_start_matches('`')].concat()
+            }
+            _ => line.into(),
+        }
+    };
+    text.split_inclusive('\n').map(own_line).collect()
 }
 
 #[cfg(test)]
@@ -88,7 +113,13 @@ mod tests {
             ("> ```\n> CODE\n> ```\nwhy?", "> [code]\nwhy?"),
             ("````\n```\nCODE\n```\n````", "[code]"),
             ("Fix\n```\nCODE, never closed", "Fix\n[code]"),
-            ("Use ```a``` here", "Use ```a``` here"),
+            ("Use ```CODE``` here", "Use [code] here"),
+            (
+                "fix this: ```python\nCODE\n```\nand keep the API",
+                "fix this: \n[code]\nand keep the API",
+            ),
+            ("fix ```CODE = 1\nCODE```\nnow", "fix \n[code]\nnow"),
+            ("Why does ``` start a block?", "Why does ``` start a block?"),
         ] {
             assert_eq!(prose(typed, 100, &Redactor::default()), kept);
         }
