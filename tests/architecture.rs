@@ -48,6 +48,8 @@ fn only_the_hosts_crate_names_a_host() {
     let mut naming = files_matching("(?i)cursor|claude");
     // It uses `io::Cursor`.
     naming.remove(Path::new("server/build.rs"));
+    // It knows the cursor of a paged API for no secret.
+    naming.remove(Path::new("store/src/redact/shapes.rs"));
     assert_eq!(crates_of(naming), ["hosts"]);
 }
 

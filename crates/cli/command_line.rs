@@ -20,7 +20,7 @@ use crate::ui;
 #[command(name = "tracer", bin_name = "tracer", version, max_term_width = 100)]
 #[command(after_help = "Examples:\n  tracer demo\n  tracer init\n  tracer why src/auth.py:42")]
 pub struct Cli {
-    /// The project's folder [default: TRACER_ROOT, or the nearest with .git or .cursor/traces]
+    /// The project's folder [default: TRACER_ROOT, or else the repository that you are in]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     pub root: Option<PathBuf>,
     #[command(subcommand)]
@@ -56,11 +56,25 @@ impl Command {
     pub fn run(self, root: Option<&Path>) -> Result<()> {
         let workspace = || {
             let search = Search::new(root);
-            search.mistake().map_or_else(|| search.find(), Err)
+            search
+                .mistake()
+                .map_or_else(|| search.find(), Err)
+                .map(|it| it.settled(tracer_git::is_stashed))
+        };
+        // A question is about the whole repository, wherever it is asked, unless a folder is named.
+        let repository = || {
+            let nearest = workspace()?;
+            nearest.announce();
+            let asked = if Search::new(root).named().is_some() {
+                nearest
+            } else {
+                nearest.whole_repository()
+            };
+            Ok::<_, tracer_store::Error>(asked.settled(tracer_git::is_stashed).with_relatives())
         };
         // A mistake in the settings changes what is recorded and what the audit finds.
         let records = || {
-            workspace().inspect(|workspace| {
+            repository().inspect(|workspace| {
                 workspace.settings().mistakes.iter().for_each(|mistake| ui::warn(mistake))
             })
         };
@@ -77,13 +91,17 @@ impl Command {
             Self::Bisect(args) => bisect::run(&records()?, args),
             Self::Search(args) => search::run(&records()?, args),
             Self::Review(args) => review::run(&records()?, args),
+            Self::Push(args) if args.hook => {
+                push::in_hook(workspace(), args);
+                Ok(())
+            }
             Self::Push(args) => push::run(&workspace()?, args),
             Self::Pull(args) => pull::run(&workspace()?, args),
-            Self::Serve(args) => serve::run(workspace()?, args),
+            Self::Serve(args) => serve::run(repository()?, args),
             Self::Mark(args) => mark::run(&records()?, args),
             Self::Stats(args) => stats::run(&records()?, args),
             Self::Export(args) => export::run(&records()?, args),
-            Self::Rm(args) => rm::run(&workspace()?, args),
+            Self::Rm(args) => rm::run(&repository()?, args),
             Self::Uninstall(args) => uninstall::run(&place(args.user)?, args),
             Self::Completions(args) => completions::run(Cli::command(), args),
             Self::Mcp(args) => mcp::run(root, args),

@@ -12,6 +12,7 @@ mod diff;
 mod doctor;
 mod failure;
 mod log;
+mod pre_push;
 mod records;
 mod setup;
 mod ui;

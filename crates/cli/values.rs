@@ -4,12 +4,25 @@ use std::path::Path;
 
 use tracer_model::{RepoPath, paths};
 use tracer_store::Workspace;
+use tracer_store::checkout::Checkout;
 
 /// The working directory as a stored path, or the root if it lies outside the workspace.
 pub fn working_folder(workspace: &Workspace) -> RepoPath {
     let folder =
         std::env::current_dir().map(|folder| workspace.repo_path(&folder.to_string_lossy()));
     folder.ok().filter(|folder| folder.is_inside()).unwrap_or(RepoPath::root())
+}
+
+/// A worktree inside the project has files of its own, which a path may lead into.
+pub fn workspace_of(workspace: &Workspace, given: &str) -> Workspace {
+    let file = std::path::absolute(paths::tidy(given)).ok().filter(|file| file.exists());
+    let worktree =
+        file.and_then(|file| Checkout::containing(&file)).filter(Checkout::is_linked_worktree);
+    let other = worktree.and_then(|it| Workspace::at(&it.top));
+    let is_twin = |other: &Workspace| {
+        other.store().home() == workspace.store().home() && other.root() != workspace.root()
+    };
+    other.filter(is_twin).unwrap_or_else(|| workspace.clone())
 }
 
 /// A path that is relative to the working directory, as git takes them, in its stored form.

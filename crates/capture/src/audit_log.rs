@@ -2,16 +2,19 @@
 //! arguments and the result, and nothing of their values.
 
 use std::env;
+use std::path::Path;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Number, Value};
 use tracer_hosts::McpCall;
 use tracer_model::text;
-use tracer_store::{Redactor, Result, disk};
+use tracer_store::{Lock, Redactor, Result, disk};
 
 use crate::destination::Destination;
 use crate::excerpts::NAME_CHARS;
 
+const ROTATE_AT_BYTES: u64 = 10 << 20;
 const MAX_KEYS: usize = 100;
 const PREVIEW_CHARS: usize = 500;
 const ARGUMENT_CHARS: usize = 16_000;
@@ -77,7 +80,7 @@ pub(crate) fn append(destination: &Destination, call: &McpCall, redactor: &Redac
             path
         }
         None => {
-            let folder = workspace.store().home().join(".cursor").join("hook-logs");
+            let folder = workspace.store().audit_log_folder();
             disk::create_ignored_folder(&folder)?;
             folder.join("mcp-execution.jsonl")
         }
@@ -93,7 +96,21 @@ pub(crate) fn append(destination: &Destination, call: &McpCall, redactor: &Redac
         tool_input: input(&call.arguments, verbose, redactor),
         result: output(call, verbose, redactor),
     };
+    rotate(&path);
     disk::append_line(&path, &serde_json::to_vec(&line).unwrap_or_default())
+}
+
+/// Moves a full log to the same name with `.1`, in place of the one before it.
+fn rotate(log: &Path) {
+    let is_full =
+        || log.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() >= ROTATE_AT_BYTES);
+    // Another hook may have been quicker, and its new log must not replace the full one.
+    if is_full()
+        && let Ok(_lock) = Lock::acquire(&log.with_added_extension("lock"), Duration::ZERO)
+        && is_full()
+    {
+        let _ = std::fs::rename(log, log.with_added_extension("1"));
+    }
 }
 
 fn input(arguments: &Value, verbose: bool, redactor: &Redactor) -> Input {

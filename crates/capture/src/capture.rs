@@ -63,7 +63,7 @@ fn record(observation: &Observation, flags: &Flags, deadline: Instant) -> Option
 pub fn count_dropped(cause: &str, flags: &Flags, at: Timestamp) {
     let search =
         Search::new(flags.root.as_deref()).with_host_folders(&tracer_hosts::project_folders(HOSTS));
-    if let Ok(workspace) = search.find()
+    if let Ok(workspace) = search.find().map(|found| found.settled(tracer_git::is_stashed))
         && consent::check(Some((&workspace, &workspace.settings())), flags.is_users).is_ok()
     {
         workspace.store().count_dropped(cause, at);

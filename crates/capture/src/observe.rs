@@ -37,6 +37,11 @@ pub(crate) fn observe<'a>(
             let destinations = Vec::from_iter(all);
             for (number, destination) in destinations.iter().enumerate() {
                 tally::keeping_up(destination, || observe_in(destination, event, number == 0));
+                destination.workspace.announce();
+                // The trace is in only one of a window's roots.
+                destinations
+                    .iter()
+                    .for_each(|other| destination.workspace.link_to(other.workspace));
             }
             return destinations.into_iter().next();
         }
@@ -44,7 +49,13 @@ pub(crate) fn observe<'a>(
     let file = workspaces.locate(path)?;
     let found = journal_in(file.workspace, file.work_tree())?;
     let destination = &found;
-    let (path, watch) = (file.stored.clone(), EditWatch::begin(destination, &file.stored));
+    match &file.elsewhere {
+        Some(_) if matches!(event, Event::Read(_)) => return None,
+        Some(home) => home.link_to(file.workspace),
+        None => {}
+    }
+    let path = file.stored.clone();
+    let watch = path.is_inside().then(|| EditWatch::begin(destination, &file.stored)).flatten();
     tally::keeping_up(destination, || match event {
         Event::Write(write) => {
             let former = write.moved_from.as_ref().and_then(|path| workspaces.locate(path));
@@ -56,6 +67,7 @@ pub(crate) fn observe<'a>(
             watch.into_iter().for_each(EditWatch::refresh);
         }
     });
+    file.workspace.announce();
     sweep::at(destination, Moment::Other);
     Some(found)
 }

@@ -22,10 +22,26 @@ pub(crate) struct Located<'a> {
     pub workspace: &'a Workspace,
     pub stored: RepoPath,
     pub on_disk: PathBuf,
+    /// For a file outside every root: its own repository, which is set up too.
+    pub elsewhere: Option<Workspace>,
 }
 
 impl Workspaces {
     pub(crate) fn find(
+        observation: &Observation,
+        root_flag: Option<&Path>,
+        is_users: bool,
+    ) -> Option<Self> {
+        let found = Self::named_by(observation, root_flag, is_users)?;
+        let settled = |workspace: Workspace| workspace.settled(tracer_git::is_stashed);
+        Some(Self {
+            primary: settled(found.primary),
+            others: found.others.into_iter().map(settled).collect(),
+            ..found
+        })
+    }
+
+    fn named_by(
         observation: &Observation,
         root_flag: Option<&Path>,
         is_users: bool,
@@ -71,7 +87,7 @@ impl Workspaces {
         [&self.primary].into_iter().chain(self.others.iter().filter(|other| is_set_up(other)))
     }
 
-    /// `None` for a file outside every root, and for tracer's own.
+    /// `None` for tracer's own files, and for one that lies in no root and no repository that is set up.
     pub(crate) fn locate(&self, spelling: &str) -> Option<Located<'_>> {
         let is_there = |file: &Located| file.on_disk.exists();
         let given = self.locate_as_spelt(spelling);
@@ -84,12 +100,33 @@ impl Workspaces {
         let given =
             self.aliases.iter().find_map(|alias| paths::below(alias, &given)).unwrap_or(&given);
         let workspaces = [&self.primary].into_iter().chain(&self.others);
-        let (workspace, stored) = workspaces
+        let inside = workspaces
             .map(|workspace| (workspace, workspace.repo_path(given)))
             .filter(|(_, stored)| stored.is_inside() && !stored.is_root())
-            .min_by_key(|(_, stored)| stored.len())?;
+            .min_by_key(|(_, stored)| stored.len());
+        let Some((workspace, stored)) = inside else { return self.locate_elsewhere(given) };
         let on_disk = workspace.root().join(given);
-        (!stored.is_tracers_own()).then_some(Located { workspace, stored, on_disk })
+        (!stored.is_tracers_own()).then_some(Located {
+            workspace,
+            stored,
+            on_disk,
+            elsewhere: None,
+        })
+    }
+
+    /// Such a file is recorded with the rest of its conversation, which explains it.
+    fn locate_elsewhere(&self, given: &str) -> Option<Located<'_>> {
+        let on_disk = PathBuf::from(paths::tidy(self.primary.root().join(given).to_str()?));
+        let home = Workspace::at(&Checkout::containing(&on_disk)?.top)?;
+        let there = home.repo_path(on_disk.to_str()?);
+        let is_wanted = home.is_in_repository()
+            && (is_set_up(&home) || home.is_in_repository_of(&self.primary));
+        (is_wanted && there.is_plain() && home.settings().record).then(|| Located {
+            workspace: &self.primary,
+            stored: self.primary.path_of(&home, &there),
+            on_disk,
+            elsewhere: Some(home),
+        })
     }
 }
 
@@ -113,5 +150,5 @@ pub(crate) fn work_tree_around(workspace: &Workspace, folder: Option<&Path>) -> 
 }
 
 fn is_set_up(workspace: &Workspace) -> bool {
-    workspace.store().folder().is_dir()
+    workspace.store().exists() || workspace.store().is_aside()
 }

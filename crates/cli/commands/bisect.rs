@@ -157,12 +157,7 @@ fn mark_culprits(workspace: &Workspace, answer: &Answer, note: &str) -> Result<(
         ui::warn("nothing was marked, because no one step of an agent is known to be the cause");
     }
     for (session, step) in steps {
-        workspace.store().mark(
-            session,
-            step.clone(),
-            Some(note),
-            &workspace.settings().redactor(),
-        )?;
+        workspace.mark(session, step.clone(), Some(note))?;
         ui::note(&format!("Marked {}", mark::name(session, step)));
     }
     Ok(())

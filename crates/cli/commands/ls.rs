@@ -29,6 +29,9 @@ pub struct Args {
     /// Only those that name or changed this file, or one in this folder
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
+    /// Also list the chats that changed no file, so that `tracer rm` can name them
+    #[arg(long)]
+    chats: bool,
     /// Print JSON, of every session unless --limit is given
     #[arg(long)]
     json: bool,
@@ -46,6 +49,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         file: args.file.as_deref().map(|file| values::repo_path(workspace, file)),
         limit: args.limit.or((!args.all && !args.json).then_some(DEFAULT_LIMIT)),
         offset: 0,
+        with_chats: args.chats,
     };
     let freshness = if filter.limit.is_some() { Freshness::Quick } else { Freshness::Full };
     let listing = listing::list(&Archive::open(workspace, freshness)?, &filter)?;

@@ -52,17 +52,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         }
         _ => by_name(&archive, &args.target)?,
     };
-    let (store, id) = (
-        workspace.store(),
-        session.parse::<SessionId>().map_err(|_| {
-            failure(
-                format!("{session} has no id that can be marked"),
-                "`tracer ls` lists the sessions",
-            )
-        })?,
-    );
+    let id = session.parse::<SessionId>().map_err(|_| {
+        failure(format!("{session} has no id that can be marked"), "`tracer ls` lists the sessions")
+    })?;
     let name = |step: &Option<StepId>| name(&session, step);
-    let standing = mark::standing(&store.mark_history(&id).0);
+    let standing = mark::standing(&workspace.mark_history(&id).0);
     if args.remove && !standing.iter().any(|mark| mark.step_id == step) {
         let others: Vec<String> = standing.iter().map(|mark| name(&mark.step_id)).collect();
         let hint = if others.is_empty() {
@@ -72,7 +66,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         };
         return Err(failure(format!("{} is not marked", name(&step)), hint));
     }
-    store.mark(&id, step.clone(), args.note.as_deref(), &workspace.settings().redactor())?;
+    workspace.mark(&id, step.clone(), args.note.as_deref())?;
     let replaced =
         standing.iter().find(|mark| mark.step_id == step).and_then(|mark| mark.note.as_ref());
     if let Some(note) = replaced.filter(|_| !args.remove) {
@@ -85,7 +79,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let result = Answer {
         session_id: &id,
         step_id: &step,
-        marks: mark::standing(&store.mark_history(&id).0),
+        marks: mark::standing(&workspace.mark_history(&id).0),
     };
     Ok(ui::present(args.json, &result, |page| {
         page.hanging("", "  ", &[(PLAIN, verb), (BOLD, &name(&step)), (PLAIN, &about)])

@@ -60,7 +60,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         ui::note(&format!("Would delete {what}."));
     } else {
         confirm(&what, args.yes)?;
-        delete(workspace, &removal)?;
+        delete(&removal)?;
         ui::note(&format!("Deleted {what}."));
         if Git::at(workspace.root()).remotes().is_ok_and(|remotes| !remotes.is_empty()) {
             ui::note("A copy that was pushed stays; `tracer push --withdraw ID` takes it back.");
@@ -89,14 +89,27 @@ fn confirm(what: &str, yes: bool) -> Result<()> {
     }
 }
 
-fn delete(workspace: &Workspace, removal: &Removal) -> Result<()> {
-    let store = workspace.store();
+fn delete(removal: &Removal) -> Result<()> {
     // Records first: after an interruption the session is still listed, and can be deleted again.
-    journal::remove_records(store, &removal.records)?;
-    tracer_capture::forget_baseline(store, &removal.changed)?;
-    removal.folders.iter().try_for_each(|folder| store.remove_session(folder))?;
-    let ids = removal.sessions.iter().filter_map(|session| session.session_id.parse().ok());
-    ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;
-    // The index holds copies of the text, and a database does not wipe the rows it deletes.
-    Ok(disk::remove(&store.cache_folder())?)
+    for (workspace, changed) in &removal.changed {
+        let (store, mut records) = (workspace.store(), removal.records.clone());
+        records.retain(|journal, _| journal.starts_with(store.folder()));
+        journal::remove_records(store, &records)?;
+        if !changed.is_empty()
+            || !records.is_empty()
+            || removal.folders.iter().any(|it| it.starts_with(store.folder()))
+        {
+            tracer_capture::forget_baseline(store, changed)?;
+        }
+    }
+    for store in removal.changed.iter().map(|(workspace, _)| workspace.store()) {
+        let mut folders =
+            removal.folders.iter().filter(|folder| folder.starts_with(store.folder()));
+        folders.try_for_each(|folder| store.remove_session(folder))?;
+        let ids = removal.sessions.iter().filter_map(|session| session.session_id.parse().ok());
+        ids.map(|id| store.marks_file(&id)).try_for_each(|file| disk::remove(&file))?;
+        // The index holds copies of the text, and a database does not wipe the rows it deletes.
+        disk::remove(&store.cache_folder())?;
+    }
+    Ok(())
 }

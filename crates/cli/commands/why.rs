@@ -40,6 +40,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         Some((path, name)) => (path, None, Some(name.into())),
         None => location::split(&args.location, exists).map(|(path, lines)| (path, lines, None))?,
     };
+    let workspace = &values::workspace_of(workspace, path);
     let (path, revision) = (values::repo_path(workspace, path), args.rev.clone());
     let question = Question { path, lines, name, revision, without_commits: false };
     let archive = records::open(workspace, Freshness::Quick)?;

@@ -15,6 +15,7 @@ mod patch;
 mod remote;
 mod run;
 mod scratch;
+mod stash;
 mod work_tree;
 
 pub use blame::{Blame, Commit};
@@ -27,3 +28,4 @@ pub use output::TreeFile;
 pub use patch::{DiffHunk, FileDiff, Mode, Side};
 pub use remote::RemoteRef;
 pub use run::{Git, REPOSITORY_VARIABLES};
+pub use stash::is_stashed;

@@ -13,14 +13,21 @@ pub struct RemoteRef {
     remote: String,
     /// Where the ref is read. For a remote with a `pushurl`, that is not where git would fetch.
     source: String,
-    name: &'static str,
+    name: String,
     /// A local ref that keeps what was fetched, so that the next fetch is small.
     copy: String,
+    /// git refuses to push one ref to a remote that is set to take them all.
+    is_mirror: bool,
+    is_quiet: bool,
 }
 
 impl Git {
     pub fn remotes(&self) -> Result<Vec<String>> {
         Ok(self.run(&["remote"])?.lines().map(Into::into).collect())
+    }
+
+    pub fn user_name(&self) -> Result<Option<String>> {
+        self.lookup(&["config", "user.name"])
     }
 
     /// The remote that `git push` is configured to use for the current branch, if any is.
@@ -54,7 +61,7 @@ impl Git {
         Ok(root.map_or(folder.into(), |root| format!("{folder}@{root}")))
     }
 
-    pub fn remote_ref(&self, remote: &str, name: &'static str) -> RemoteRef {
+    pub fn remote_ref(&self, remote: &str, name: &str) -> RemoteRef {
         let plain: String = remote
             .chars()
             .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' })
@@ -66,8 +73,10 @@ impl Git {
             git: self.clone(),
             remote: remote.into(),
             source: remote.into(),
-            name,
+            name: name.into(),
             copy: format!("refs/tracer/remotes/{key}"),
+            is_mirror: false,
+            is_quiet: false,
         }
     }
 }
@@ -76,6 +85,7 @@ impl RemoteRef {
     /// Reads the ref from where pushes go, so that a push builds on what is there.
     pub fn for_pushing(mut self) -> Result<Self> {
         if self.git.remotes()?.contains(&self.remote) {
+            self.is_mirror = self.is_on(&format!("remote.{}.mirror", self.remote))?;
             let fetched = self.git.run(&["remote", "get-url", "--", &self.remote])?;
             let pushed = self.git.run(&["remote", "get-url", "--push", "--", &self.remote])?;
             if pushed != fetched {
@@ -83,6 +93,22 @@ impl RemoteRef {
             }
         }
         Ok(self)
+    }
+
+    /// Shows no progress, even on a terminal.
+    pub fn quiet(self) -> Self {
+        Self { is_quiet: true, ..self }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn is_on(&self, setting: &str) -> Result<bool> {
+        Ok(self
+            .git
+            .lookup(&["config", "--type=bool-or-str", setting])?
+            .is_some_and(|value| value == "true"))
     }
 
     /// The remote's name, or its URL without credentials.
@@ -95,8 +121,13 @@ impl RemoteRef {
         command.env_remove("GIT_TERMINAL_PROMPT").envs(
             std::env::var_os("GIT_TERMINAL_PROMPT").map(|value| ("GIT_TERMINAL_PROMPT", value)),
         );
-        command.args(["-c", "gc.auto=0", "-c", "maintenance.auto=false", verb]).args(options);
-        if io::stderr().is_terminal() && verb != "ls-remote" {
+        let settings = ["gc.auto=0", "maintenance.auto=false", "core.filesRefLockTimeout=2000"];
+        command.args(settings.iter().flat_map(|setting| ["-c", setting]));
+        if self.is_mirror {
+            command.args(["-c", &format!("remote.{}.mirror=false", self.remote)]);
+        }
+        command.arg(verb).args(options);
+        if io::stderr().is_terminal() && verb != "ls-remote" && !self.is_quiet {
             command.arg("--progress").stderr(Stdio::inherit());
         }
         let remote = if verb == "push" { &self.remote } else { &self.source };
@@ -106,10 +137,10 @@ impl RemoteRef {
 
     /// The commit that the ref has now, if it exists.
     pub fn peek(&self) -> Result<Option<String>> {
-        let listed = self.talk("ls-remote", &[], self.name)?;
+        let listed = self.talk("ls-remote", &[], &self.name)?;
         Ok(listed
             .lines()
-            .find_map(|line| line.strip_suffix(self.name)?.strip_suffix('\t'))
+            .find_map(|line| line.strip_suffix(&self.name)?.strip_suffix('\t'))
             .map(Into::into))
     }
 
@@ -128,13 +159,25 @@ impl RemoteRef {
             "--refmap=",
             "--no-filter",
         ];
-        self.talk("fetch", &options, &format!("+{}:{}", self.name, self.copy))?;
-        self.git.resolve(&self.copy).map(Some)
+        match self.talk("fetch", &options, &format!("+{}:{}", self.name, self.copy)) {
+            Ok(_) => self.git.resolve(&self.copy).map(Some),
+            // The commit has arrived, and another tracer in this clone has won the race for the copy.
+            Err(_) if self.git.resolve(&tip).is_ok() => Ok(Some(tip)),
+            Err(failure) => Err(failure),
+        }
     }
 
     /// Never with force. A pre-push hook is for branches, and may run a whole test suite.
     pub fn push(&self, commit: &str) -> Result<()> {
-        let options = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
-        self.talk("push", &options, &format!("{commit}:{}", self.name)).map(drop)
+        let mut options =
+            vec!["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+        // Most hosts take no signed push, and git would then send nothing.
+        options.extend(self.is_on("push.gpgSign")?.then_some("--signed=if-asked"));
+        self.talk("push", &options, &format!("{commit}:{}", self.name))?;
+        if self.is_mirror {
+            // The user's next `git push` deletes every ref there that is not here.
+            self.git.run(&["update-ref", &self.name, commit])?;
+        }
+        Ok(())
     }
 }

@@ -17,7 +17,7 @@ pub struct ClaimFilter {
 impl Index {
     /// The sessions that claim `path`, the latest first.
     pub fn claimants(&self, path: &RepoPath, filter: ClaimFilter) -> Result<Vec<SessionId>> {
-        let sql = "SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source
+        let sql = "SELECT s.id FROM mentions m JOIN all_sessions s ON s.source = m.source
                    WHERE m.path = ?1 AND m.changed AND (?2 IS NULL OR (s.state = 'aborted') = ?2)
                    AND (?3 IS NULL OR s.until >= ?3) ORDER BY s.started DESC LIMIT ?4";
         let since = filter.active_since.map(|since| since.0);
@@ -26,7 +26,7 @@ impl Index {
 
     /// The same, but only those in which no hook saw which lines of it changed, or saw it deleted.
     pub fn claimants_without_lines(&self, path: &RepoPath, limit: usize) -> Result<Vec<SessionId>> {
-        let sql = "SELECT s.id FROM mentions m JOIN sessions s ON s.source = m.source WHERE m.path = ?1 AND m.changed
+        let sql = "SELECT s.id FROM mentions m JOIN all_sessions s ON s.source = m.source WHERE m.path = ?1 AND m.changed
                    AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.session = s.id AND c.path = ?1
                                    AND (c.has_lines AND NOT c.is_formatting OR c.is_deletion))
                    GROUP BY s.id ORDER BY max(s.started) DESC LIMIT ?2";
@@ -40,7 +40,7 @@ impl Index {
         path: &RepoPath,
         at: Timestamp,
     ) -> Result<Vec<SessionId>> {
-        let sql = "SELECT DISTINCT s.id FROM mentions m JOIN sessions s ON s.source = m.source
+        let sql = "SELECT DISTINCT s.id FROM mentions m JOIN all_sessions s ON s.source = m.source
                    WHERE m.path = ?1 AND m.changed AND s.until >= ?2 AND (
                      EXISTS (SELECT 1 FROM links WHERE session = s.id AND subagent AND since <= ?2)
                      OR s.started <= ?2 AND NOT EXISTS (

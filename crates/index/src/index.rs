@@ -36,7 +36,13 @@ enum Home {
 impl Index {
     pub fn open(workspace: &Workspace, freshness: Freshness, fill: Fill) -> Result<Self> {
         let store = workspace.store();
-        let has_cache = store.folder().is_dir() && store.create_cache().is_ok();
+        let has_cache = store.exists() && store.create_cache().is_ok();
+        // The index will hold copies of their text, which `rm` must be able to find from there.
+        workspace
+            .relatives()
+            .iter()
+            .filter(|_| has_cache)
+            .for_each(|it| it.workspace.link_to(workspace));
         let index = Self {
             workspace: workspace.clone(),
             freshness,
@@ -92,7 +98,7 @@ impl Index {
 
     fn refresh(&self) -> Result<()> {
         let database = self.database.borrow();
-        let scan = Scan::of(self.workspace.store(), &database, self.freshness)?;
+        let scan = Scan::of(&self.workspace, &database, self.freshness)?;
         tracing::debug!(changed_files = scan.changed.len(), home = ?self.home.get(), "index");
         if !scan.is_empty() {
             let transaction = database.begin()?;

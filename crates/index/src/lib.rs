@@ -15,6 +15,7 @@ mod scan;
 mod sessions;
 mod source;
 mod summary;
+mod turns;
 mod writing;
 
 pub use changes::Change;
@@ -27,4 +28,5 @@ pub use scan::{Changed, Freshness};
 pub use sessions::Filter;
 pub use source::Source;
 pub use summary::{Origin, Summary};
+pub use turns::Turn;
 pub use writing::Link;

@@ -58,7 +58,9 @@ impl Index {
         let scan = format!(
             "SELECT at, rowid, coalesce(folded, body), step_id IS NOT NULL OR kind = 'undeclared', body FROM passages
              WHERE (:since IS NULL OR at >= :since) AND (:kind IS NULL OR kind = :kind)
-             AND (:file IS NULL OR session IN ({SESSIONS_WITH_FILE}))"
+             AND (:file IS NULL OR session IN ({SESSIONS_WITH_FILE}))
+             AND session NOT IN (SELECT id FROM all_sessions INDEXED BY unlisted_sessions
+                                 WHERE is_chat OR (is_from_outside AND file_count = 0))"
         );
         let values = named_params! {
             ":since": filter.since.map(|since| since.0),

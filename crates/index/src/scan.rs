@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rusqlite::Row;
 use tracer_model::Timestamp;
-use tracer_store::{Stamp, Store, disk};
+use tracer_store::{Stamp, Store, Workspace, disk, journal};
 
 use crate::database::{Database, text};
 use crate::error::Result;
@@ -40,7 +40,12 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub(crate) fn of(store: &Store, database: &Database, freshness: Freshness) -> Result<Self> {
+    pub(crate) fn of(
+        workspace: &Workspace,
+        database: &Database,
+        freshness: Freshness,
+    ) -> Result<Self> {
+        let store = workspace.store();
         let (mut scan, now) = (Self::default(), Timestamp::now());
         let mut known: HashMap<String, i64> =
             database.rows("SELECT name, stamp FROM folders", [], name_and_stamp)?;
@@ -62,6 +67,26 @@ impl Scan {
             }
             if before != Some(digest) {
                 scan.folders.insert(name, Some(digest));
+            }
+        }
+        // A relative's flags are for its own index, so all its files are looked at.
+        for (number, relative) in workspace.family().map(Workspace::store).enumerate().skip(1) {
+            let is_a_copy = |file: &PathBuf| {
+                let is_live_journal =
+                    file.starts_with(relative.journal_folder()) && !journal::was_pulled(file);
+                let mut earlier = workspace.family().take(number);
+                !is_live_journal
+                    && earlier.any(|it| it.store().folder().join(relative.name_of(file)).exists())
+            };
+            for folder in
+                relative.days().unwrap_or_default().into_iter().chain([relative.journal_folder()])
+            {
+                let (name, mut files) = (store.name_of(&folder), sources_in(relative, &folder));
+                files.retain(|file| !is_a_copy(file));
+                scan.compare(store, database, &name, &files)?;
+                if known.remove(&name).is_none() {
+                    scan.folders.insert(name, Some(0));
+                }
             }
         }
         for name in known.into_keys() {

@@ -7,14 +7,18 @@ CREATE TABLE folders (name TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROW
 
 -- One row for each trace file, and for each journal with untraced changes. `until` is its end, or for an
 -- open session, when it will count as abandoned.
-CREATE TABLE sessions (
+-- Sessions from outside are listed only if they have changed a file here. A chat has changed nothing.
+CREATE TABLE all_sessions (
   source TEXT PRIMARY KEY, id TEXT NOT NULL, folder TEXT NOT NULL, untraced INTEGER NOT NULL,
   started INTEGER NOT NULL, until INTEGER NOT NULL, state TEXT NOT NULL, branch TEXT,
-  file_count INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL
+  file_count INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL, is_from_outside INTEGER NOT NULL, is_chat INTEGER NOT NULL
 );
-CREATE INDEX sessions_by_id ON sessions (id);
-CREATE INDEX sessions_by_branch ON sessions (branch, until);
-CREATE INDEX sessions_by_start ON sessions (started, source);
+CREATE VIEW sessions AS SELECT * FROM all_sessions WHERE NOT is_chat AND (file_count > 0 OR NOT is_from_outside);
+CREATE VIEW sessions_and_chats AS SELECT * FROM all_sessions WHERE file_count > 0 OR NOT is_from_outside;
+CREATE INDEX sessions_by_id ON all_sessions (id);
+CREATE INDEX sessions_by_branch ON all_sessions (branch, until);
+CREATE INDEX sessions_by_start ON all_sessions (started, source);
+CREATE INDEX unlisted_sessions ON all_sessions (id) WHERE is_chat OR (is_from_outside AND file_count = 0);
 
 -- The paths that a trace lists.
 CREATE TABLE mentions (
@@ -44,6 +48,13 @@ CREATE TABLE changes (
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_source ON changes (source);
 CREATE INDEX changes_by_session ON changes (session, path, step);
+
+-- The tokens of each turn. Two stores may hold one conversation, so a turn is told by its time.
+CREATE TABLE turns (
+  source TEXT NOT NULL, conversation TEXT NOT NULL, at INTEGER NOT NULL, session TEXT, model TEXT,
+  tokens_in INTEGER, tokens_out INTEGER, cache_read INTEGER, cache_write INTEGER
+);
+CREATE INDEX turns_by_source ON turns (source);
 
 -- What the sweeps could not see.
 CREATE TABLE gaps (source TEXT NOT NULL, at INTEGER NOT NULL, session TEXT, message TEXT NOT NULL);

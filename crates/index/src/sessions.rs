@@ -24,6 +24,8 @@ pub struct Filter {
     pub file: Option<RepoPath>,
     pub limit: Option<usize>,
     pub offset: usize,
+    /// Also the conversations that have changed nothing.
+    pub with_chats: bool,
 }
 
 /// `:file` for a filter. The root holds every file, and so is no filter.
@@ -40,12 +42,12 @@ impl Index {
     pub fn summaries(&self, filter: &Filter) -> Result<(Vec<Summary>, usize)> {
         let (since, file) = (filter.since.map(|since| since.0), file_filter(filter.file.as_ref()));
         let state = filter.state.as_ref().map(State::as_ref);
-        let matching = format!(
-            "FROM sessions WHERE (:since IS NULL OR started >= :since) AND (:state IS NULL OR state = :state)
+        let table = if filter.with_chats { "sessions_and_chats" } else { "sessions" };
+        let matching = format!( "FROM {table} WHERE (:since IS NULL OR started >= :since) AND (:state IS NULL OR state = :state)
              AND (:file IS NULL OR id IN ({SESSIONS_WITH_FILE}))"
         );
         let total = match (since, state, file) {
-            (None, None, None) => self.session_count()?,
+            (None, None, None) if !filter.with_chats => self.session_count()?,
             _ => self.count(
                 &format!("SELECT count(*) {matching}"),
                 named_params! { ":since": since, ":state": state, ":file": file },
@@ -59,9 +61,9 @@ impl Index {
             ":since": since, ":state": state, ":file": file,
             ":limit": bound(filter.limit), ":offset": bound(Some(filter.offset)),
         };
-        let store = self.workspace().shown_path(self.workspace().store().folder());
+        let workspace = self.workspace();
         let summaries = self.rows(&sql, values, |row| {
-            let file = format!("{store}/{}", row.get_ref(1)?.as_str()?);
+            let file = workspace.shown_path(&text::<Source>(row, 1)?.file(workspace.store()));
             let mut summary = Summary { file, file_count: row.get(2)?, ..summary(row)? };
             summary.origin.host = summary.origin.host.or(row.get(3)?);
             Ok(summary)
@@ -75,7 +77,10 @@ impl Index {
     }
 
     pub fn session_count(&self) -> Result<usize> {
-        self.count("SELECT count(*) FROM sessions", ())
+        // Both counts come from an index, where one of the view would read every row.
+        let sql = "SELECT (SELECT count(*) FROM all_sessions) - count(*) FROM all_sessions INDEXED BY unlisted_sessions
+                   WHERE is_chat OR (is_from_outside AND file_count = 0)";
+        self.count(sql, ())
     }
 
     pub fn task_of(&self, id: &SessionId) -> Result<Option<String>> {
@@ -88,12 +93,18 @@ impl Index {
         Ok(self.texts(sql, ())?.pop())
     }
 
-    /// The sessions whose ids start with `prefix`, as it is or in lower case.
+    /// The sessions whose ids start with `prefix`, as it is or in lower case. If there are none, the chats.
     pub fn starting_with(&self, prefix: &str) -> Result<Vec<(SessionId, Source)>> {
-        // 1114111 is the last character of Unicode.
-        let sql = "SELECT id, source FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111)
-                   OR id >= lower(?1) AND id < lower(?1) || char(1114111)";
-        self.rows(sql, [prefix], |row| Ok((text(row, 0)?, text(row, 1)?)))
+        let among = |table: &str| -> Result<Vec<_>> {
+            // 1114111 is the last character of Unicode.
+            let sql = format!(
+                "SELECT id, source FROM {table} WHERE id >= ?1 AND id < ?1 || char(1114111)
+                 OR id >= lower(?1) AND id < lower(?1) || char(1114111)"
+            );
+            self.rows(&sql, [prefix], |row| Ok((text(row, 0)?, text(row, 1)?)))
+        };
+        let sessions = among("sessions")?;
+        if sessions.is_empty() { among("sessions_and_chats") } else { Ok(sessions) }
     }
 
     pub fn started_since(&self, since: Timestamp) -> Result<Vec<SessionId>> {
@@ -116,23 +127,21 @@ impl Index {
 
     /// The earliest time at which something may belong to the session.
     pub fn beginning_of(&self, id: &SessionId) -> Result<Option<Timestamp>> {
-        let sql = "SELECT started FROM sessions WHERE id = ?1 UNION ALL SELECT since FROM links WHERE session = ?1";
+        let sql = "SELECT started FROM all_sessions WHERE id = ?1 UNION ALL SELECT since FROM links WHERE session = ?1";
         let times: Vec<i64> = self.rows(sql, [id.as_str()], |row| row.get(0))?;
         Ok(times.into_iter().min().map(Timestamp))
     }
 
     /// In the order they were started. If several days have a folder of this name, the latest counts.
     pub fn traces_of(&self, id: &SessionId) -> Result<Vec<Source>> {
-        let sql = "SELECT source FROM sessions WHERE id = ?1 AND folder =
-                   (SELECT max(folder) FROM sessions WHERE id = ?1 AND NOT untraced) ORDER BY source";
+        let sql = "SELECT source FROM all_sessions WHERE id = ?1 AND folder =
+                   (SELECT max(folder) FROM all_sessions WHERE id = ?1 AND NOT untraced) ORDER BY source";
         self.texts(sql, [id.as_str()])
     }
 
-    /// The journal that is shown as the untraced session with this id.
-    pub fn untraced_journal(&self, id: &SessionId) -> Result<Option<Source>> {
-        Ok(self
-            .texts("SELECT source FROM sessions WHERE id = ? AND untraced", [id.as_str()])?
-            .pop())
+    /// The journals that are shown as the untraced session with this id. Each root of a window has its own.
+    pub fn untraced_journals(&self, id: &SessionId) -> Result<Vec<Source>> {
+        self.texts("SELECT source FROM sessions WHERE id = ? AND untraced", [id.as_str()])
     }
 
     /// The journals that hold actions of a session.
@@ -142,7 +151,7 @@ impl Index {
     }
 
     pub fn journals(&self) -> Result<Vec<Source>> {
-        self.texts("SELECT source FROM sources WHERE source LIKE 'journal/%'", ())
+        self.texts("SELECT source FROM sources WHERE source LIKE '%.jsonl'", ())
     }
 
     pub fn subagent_journals_since(&self, since: Timestamp) -> Result<Vec<Source>> {

@@ -4,7 +4,7 @@ use tracer_model::SessionId;
 use tracer_store::Store;
 
 /// A trace file or a journal, by its path below the store: `20260509/a1b2c3d4/143201_fix.json`
-/// or `journal/0f3a9c1e5b7d2468.jsonl`.
+/// or `journal/0f3a9c1e5b7d2468.jsonl`. One in a relative's store has its whole path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source(String);
 
@@ -33,12 +33,18 @@ impl Source {
 
     /// Of a trace, `20260509`.
     pub fn day(&self) -> &str {
-        self.0.split('/').next().unwrap_or_default()
+        self.in_its_store().split('/').next().unwrap_or_default()
+    }
+
+    pub fn in_its_store(&self) -> &str {
+        self.0.rsplit_once("/.cursor/traces/").map_or(&self.0, |(_, name)| name)
     }
 
     /// Of a trace, `20260509/a1b2c3d4`.
-    pub(crate) fn folder(&self) -> &str {
-        self.0.match_indices('/').nth(1).map_or(&self.0, |(end, _)| &self.0[..end])
+    pub fn folder(&self) -> &str {
+        let name = self.in_its_store();
+        let cut = name.match_indices('/').nth(1).map_or(0, |(end, _)| name.len() - end);
+        &self.0[..self.0.len() - cut]
     }
 
     /// Of a trace, `a1b2c3d4`.

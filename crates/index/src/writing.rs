@@ -1,7 +1,7 @@
 //! Adds and removes rows. Only the `fill` function that `Index::open` is given may call these.
 
 use rusqlite::params;
-use tracer_model::record::CallKind;
+use tracer_model::record::{CallKind, Tokens};
 use tracer_model::trace::Header;
 use tracer_model::{RepoPath, SessionId, Timestamp};
 
@@ -11,9 +11,18 @@ use crate::index::Index;
 use crate::passage::Passage;
 use crate::source::Source;
 use crate::summary::{Origin, Summary};
+use crate::turns::Turn;
 
-const TABLES: [&str; 7] =
-    ["sessions", "mentions", "links", "subagent_journals", "changes", "gaps", "passages"];
+const TABLES: [&str; 8] = [
+    "turns",
+    "all_sessions",
+    "mentions",
+    "links",
+    "subagent_journals",
+    "changes",
+    "gaps",
+    "passages",
+];
 
 /// A journal has markers of a session.
 pub struct Link {
@@ -45,9 +54,10 @@ impl Index {
         until: Timestamp,
         origin: Origin,
     ) -> Result<()> {
+        let relative = self.workspace().relative_with(&source.file(self.workspace().store()));
         let summary = Summary::new(id, header, step_count, source.is_journal(), origin);
         self.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            "INSERT INTO all_sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, 0)",
             params![
                 source.as_str(),
                 id.as_str(),
@@ -58,8 +68,33 @@ impl Index {
                 summary.state().as_ref(),
                 header.git.as_ref().and_then(|git| git.branch.as_ref()),
                 serde_json::to_string(&summary).unwrap_or_default(),
+                relative.is_some_and(|it| !it.is_part),
             ],
         )
+    }
+
+    /// Says of the session just added for this journal that it has changed nothing.
+    pub fn mark_as_chat(&self, journal: &Source) -> Result<()> {
+        self.execute("UPDATE all_sessions SET is_chat = 1 WHERE source = ?", [journal.as_str()])
+    }
+
+    pub fn add_turn(&self, journal: &Source, turn: &Turn) -> Result<()> {
+        let Tokens { tokens_in, tokens_out, cache_read, cache_write } = turn.tokens;
+        let counts =
+            [tokens_in, tokens_out, cache_read, cache_write].map(|it| it.map(u64::cast_signed));
+        let (source, session) = (journal.as_str(), turn.session.as_deref());
+        let values = params![
+            source,
+            turn.conversation,
+            turn.at.0,
+            session,
+            turn.model,
+            counts[0],
+            counts[1],
+            counts[2],
+            counts[3]
+        ];
+        self.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     pub fn add_mention(&self, trace: &Source, path: &RepoPath, is_changed: bool) -> Result<()> {
@@ -129,8 +164,8 @@ impl Index {
 
     /// Counts the files that the session claims or changed, for its summary.
     pub fn count_files(&self, id: &SessionId) -> Result<()> {
-        let sql = "UPDATE sessions SET file_count = (SELECT count(*) FROM (
-                     SELECT path FROM mentions WHERE source = sessions.source AND changed
+        let sql = "UPDATE all_sessions SET file_count = (SELECT count(*) FROM (
+                     SELECT path FROM mentions WHERE source = all_sessions.source AND changed
                      UNION SELECT path FROM changes WHERE session = ?1)) WHERE id = ?1";
         self.execute(sql, [id.as_str()])
     }

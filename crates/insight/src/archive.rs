@@ -31,6 +31,7 @@ pub struct Archive {
 impl Archive {
     /// Brings the index up to date. What is written after this is not seen.
     pub fn open(workspace: &Workspace, freshness: Freshness) -> Result<Self> {
+        let workspace = &workspace.with_relatives();
         Ok(Self {
             index: Index::open(workspace, freshness, indexing::fill)?,
             workspace: workspace.clone(),
@@ -54,7 +55,7 @@ impl Archive {
     /// Damage among the images shows only when a question needs them, so this is asked afterwards.
     pub fn unreadable_images(&self) -> Vec<Unreadable> {
         let named = |path: &RepoPath| Unreadable {
-            file: self.workspace.shown_path(&Images::new(self.workspace.store()).file(path)),
+            file: self.workspace.shown_path(&Images::new(&self.workspace).file(path)),
             error: format!("some edits of {path} have lost their fingerprints, and are left out"),
         };
         self.lost_images.borrow().iter().map(named).collect()

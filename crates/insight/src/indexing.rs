@@ -15,7 +15,7 @@ use crate::join::Conversation;
 use crate::loading::{self, problem_of};
 use crate::reader::{JoinedJournal, Reader};
 use crate::session::IDLE_LIMIT;
-use crate::{follow_ups, untraced};
+use crate::{follow_ups, spending, untraced};
 
 /// Indexes the sources that changed, and again the journals whose join depends on them.
 pub(crate) fn fill(index: &Index, changed: &Changed) -> Result<()> {
@@ -121,7 +121,9 @@ impl Filling<'_> {
         }
         let file = source.file(index.workspace().store());
         let untraced = untraced::session(conversation, &file, &self.prices);
-        if let Some(session) = &untraced {
+        let chat =
+            untraced.is_none().then(|| untraced::chat(conversation, &file, &self.prices)).flatten();
+        if let Some(session) = untraced.as_ref().or(chat.as_ref()) {
             let header = session.header();
             let follows =
                 follow_ups::first_followed(conversation).map(|followed| followed.id.clone());
@@ -136,8 +138,14 @@ impl Filling<'_> {
             )?;
             self.touched.insert(session.id.clone());
         }
+        if chat.is_some() {
+            index.mark_as_chat(source)?;
+        }
+        for turn in spending::turns(conversation, &file, untraced.as_ref().map(|it| &it.id)) {
+            index.add_turn(source, &turn)?;
+        }
         self.touched.extend(conversation.sessions.iter().map(|session| session.id.clone()));
-        if conversation.looks_like_a_subagents() {
+        if conversation.looks_like_a_subagents() && !conversation.records.is_empty() {
             let last = conversation.records.last().map(|record| record.at);
             index.add_subagent_journal(source, last.unwrap_or_default())?;
         }
@@ -224,7 +232,7 @@ fn add_actions(
     for ((id, path), at) in undeclared {
         index.add_passage(source, &Passage::of_undeclared(id, at, path))?;
     }
-    let mut stored = Images::new(index.workspace().store());
+    let mut stored = Images::new(index.workspace());
     images.into_iter().try_for_each(|(path, lines)| {
         let image = stored.load(path, lines).unwrap_or_default();
         index.add_sketch(path, &likeness::sketch(&image.0, STORED_SKETCH))

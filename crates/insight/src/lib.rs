@@ -5,6 +5,7 @@
 
 mod archive;
 pub mod audit;
+pub mod authorship;
 mod cause;
 mod error;
 mod follow_ups;
@@ -17,6 +18,7 @@ mod loading;
 pub mod location;
 mod path_set;
 mod reader;
+mod rebasing;
 pub mod recall;
 pub mod removal;
 mod repository;
@@ -26,6 +28,7 @@ pub mod search;
 pub mod select;
 mod session;
 pub mod source;
+pub mod spending;
 pub mod stats;
 pub mod survey;
 mod timeline;

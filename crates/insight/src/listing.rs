@@ -32,7 +32,7 @@ pub struct Listing<Row = Summary> {
 
 pub fn list(archive: &Archive, filter: &Filter) -> Result<Listing> {
     let (mut sessions, total) = archive.index.summaries(filter)?;
-    let marks = archive.workspace.store().standing_marks();
+    let marks = archive.workspace.standing_marks();
     for summary in &mut sessions {
         summary.marks = marks.get(&summary.session_id).cloned().unwrap_or_default();
     }

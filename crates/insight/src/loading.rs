@@ -6,6 +6,7 @@ use tracer_model::trace::{Step, Trace};
 use tracer_model::{SessionId, mark};
 use tracer_store::{Error, Result, Workspace, trace_file};
 
+use crate::rebasing::Rebase;
 use crate::session::{Session, Unreadable};
 
 /// Fails only if none of the files can be read. `None` if there are none.
@@ -34,7 +35,7 @@ pub(crate) fn session(
 
 pub(crate) fn with_marks(mut session: Session, workspace: &Workspace) -> Session {
     let Ok(id) = session.id.parse() else { return session };
-    let (history, problem) = workspace.store().mark_history(&id);
+    let (history, problem) = workspace.mark_history(&id);
     let file = || workspace.shown_path(&workspace.store().marks_file(&id));
     session.unreadable.extend(problem.map(|error| Unreadable { file: file(), error }));
     session.marks = mark::standing(&history);
@@ -45,11 +46,13 @@ pub(crate) fn trace(workspace: &Workspace, file: &Path) -> Result<Trace> {
     let mut trace = trace_file::read(file)?;
     // The Python original, whose traces have no format, stored paths as the agent spelt them.
     if trace.format.is_none() {
+        let origin = workspace.relative_with(file).map_or(workspace, |it| &it.workspace);
         let in_steps = trace.events.iter_mut().flat_map(Step::files_mut);
         in_steps
             .chain(&mut trace.session.repo_snapshot)
-            .for_each(|path| *path = workspace.repo_path(path));
+            .for_each(|path| *path = origin.repo_path(path));
     }
+    Rebase::of(workspace, file).trace(&mut trace);
     Ok(trace)
 }
 

@@ -12,6 +12,7 @@ use tracer_store::journal::Journal;
 
 use crate::join::{self, Conversation, Placement, Position};
 use crate::loading;
+use crate::rebasing::Rebase;
 use crate::session::Session;
 
 const SESSIONS_IN_MEMORY: usize = 256;
@@ -85,8 +86,9 @@ impl Reader {
     }
 
     pub(crate) fn read_journal(&self, index: &Index, source: &Source) -> Result<JoinedJournal> {
+        let file = source.file(index.workspace().store());
         let Journal { records, offsets, damage } =
-            Journal::read(&source.file(index.workspace().store()))?;
+            Rebase::of(index.workspace(), &file).journal(Journal::read(&file)?);
         let mut sessions = HashMap::new();
         for record in &records {
             if let Action::Trace { session: id, .. } = &record.action

@@ -196,9 +196,7 @@ fn recall_file(
         };
         let claims = latest_claims(archive, &path, limit, answer.is_ok())?;
         // The lines of a marked decision have usually been replaced, and it must still be told.
-        for session in
-            archive.sessions(archive.workspace.store().standing_marks().into_keys().collect())?
-        {
+        for session in archive.sessions(archive.workspace.standing_marks().into_keys().collect())? {
             let claims = session.claims_on(&path).iter().rev();
             let mut decisions = claims.map(|step| Decision::of_step(&session, *step, &[]));
             if let Some(marked) = decisions.find(|it| it.own_marks().next().is_some()) {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use tracer_index::Source;
+use tracer_index::{Freshness, Source};
 use tracer_model::record::Action;
 use tracer_model::{RepoPath, Timestamp, paths};
+use tracer_store::Workspace;
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
@@ -17,8 +18,8 @@ use crate::{timelines, untraced};
 pub struct Removal {
     pub sessions: Vec<Named>,
     pub folders: Vec<PathBuf>,
-    /// The files that the sessions changed.
-    pub changed: Vec<RepoPath>,
+    /// Each workspace that may know of the sessions, with the files that they changed there.
+    pub changed: Vec<(Workspace, Vec<RepoPath>)>,
     /// The ids of the records in each journal.
     pub records: BTreeMap<PathBuf, HashSet<String>>,
 }
@@ -26,14 +27,34 @@ pub struct Removal {
 impl Removal {
     pub fn of(archive: &Archive, targets: &[Target]) -> Result<Self> {
         let mut removal = Self::default();
+        removal.changed.push((archive.workspace.clone(), Vec::new()));
         targets.iter().try_for_each(|target| removal.add_session(archive, target))?;
-        Ok(removal)
+        removal.with_rest_elsewhere(archive)
+    }
+
+    /// A session that worked in several repositories has records that only the others can see.
+    fn with_rest_elsewhere(mut self, archive: &Archive) -> Result<Self> {
+        let named = self.sessions.len();
+        for workspace in archive.workspace.acquaintances() {
+            let other = Archive::open(&workspace, Freshness::Full)?;
+            self.changed.push((other.workspace.clone(), Vec::new()));
+            for number in 0..named {
+                let id = self.sessions[number].session_id.clone();
+                let found = other.index.starting_with(&id)?.into_iter().filter(|(it, _)| *it == id);
+                found
+                    .map(|(_, source)| Target::of(workspace.store(), source))
+                    .try_for_each(|it| self.add_records(&other, &it))?;
+            }
+        }
+        self.sessions.truncate(named);
+        Ok(self)
     }
 
     /// The sessions that were last active before `cutoff`, and the old records that are in no
     /// session, such as the prompts of a chat that changed nothing.
     pub fn before(archive: &Archive, cutoff: Timestamp) -> Result<Self> {
         let mut removal = Self::default();
+        removal.changed.push((archive.workspace.clone(), Vec::new()));
         for source in archive.index.started_before(cutoff)? {
             let target = Target::of(archive.workspace.store(), source);
             let timeline = timelines::of(archive, &target)?;
@@ -42,9 +63,11 @@ impl Removal {
             }
         }
         for source in archive.index.journals()? {
-            removal.add_loose_records(archive, &source, cutoff)?;
+            if archive.workspace.relative_with(&archive.file(&source)).is_none_or(|it| it.is_part) {
+                removal.add_loose_records(archive, &source, cutoff)?;
+            }
         }
-        Ok(removal)
+        removal.with_rest_elsewhere(archive)
     }
 
     pub fn record_count(&self) -> usize {
@@ -53,20 +76,30 @@ impl Removal {
 
     fn add_session(&mut self, archive: &Archive, target: &Target) -> Result<()> {
         if let Target::Traced(folder) = target {
-            if !folder.starts_with(archive.workspace.store().folder()) {
+            if !archive.workspace.family().any(|it| folder.starts_with(it.store().folder())) {
                 let problem = format!("{} is not a session of this workspace", folder.display());
                 return Err(Error::question(problem, "`tracer ls` lists the sessions"));
             }
             if self.folders.contains(folder) {
                 return Ok(());
             }
+        }
+        self.add_records(archive, target)
+    }
+
+    fn add_records(&mut self, archive: &Archive, target: &Target) -> Result<()> {
+        if let Target::Traced(folder) = target
+            && !self.folders.contains(folder)
+        {
             self.folders.push(folder.clone());
         }
         match timelines::of(archive, target) {
             Ok(timeline) => {
                 self.sessions.push(Named::of(&timeline.session));
                 for action in timeline.actions {
-                    self.changed.extend(action.record.action.changed_path().cloned());
+                    if let Some((_, changed)) = self.changed.last_mut() {
+                        changed.extend(action.record.action.changed_path().cloned());
+                    }
                     let journal = action.journal.to_path_buf();
                     self.records.entry(journal).or_default().insert(action.record.id);
                 }

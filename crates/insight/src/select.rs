@@ -21,14 +21,14 @@ impl Target {
     pub(crate) fn of(store: &Store, source: Source) -> Self {
         match source.is_journal() {
             true => Self::Untraced(source),
-            false => Self::Traced(store.folder().join(source.day()).join(source.folder_name())),
+            false => Self::Traced(store.folder().join(source.folder())),
         }
     }
 
     /// A name that `select` takes.
     pub(crate) fn name(&self, store: &Store) -> String {
         match self {
-            Self::Traced(folder) => store.name_of(folder),
+            Self::Traced(folder) => Source::from(store.name_of(folder)).in_its_store().into(),
             Self::Untraced(source) => journal::untraced_id(&source.file(store)).to_string(),
         }
     }
@@ -93,7 +93,7 @@ fn by_name(archive: &Archive, given: &str) -> Result<Vec<Target>> {
     let mut targets: Vec<Target> =
         matches.into_iter().map(|(_, source)| Target::of(store, source)).collect();
     targets.sort();
-    targets.dedup();
+    targets.dedup_by_key(|target| target.name(store));
     Ok(targets)
 }
 

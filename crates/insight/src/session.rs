@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::kinds::State;
 use tracer_model::mark::Mark;
-use tracer_model::trace::{Header, Step, Trace};
+use tracer_model::trace::{FORMAT, Header, Step, Trace};
 use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
 
 use crate::path_set::PathSet;
@@ -94,6 +94,14 @@ impl Session {
             mark.step_id.as_ref().is_none_or(|id| chain().any(|step| step.step_id == *id))
         };
         self.marks.iter().filter(applies).cloned().collect()
+    }
+
+    pub fn trace_of(&self, part: &Part) -> Trace {
+        Trace {
+            format: Some(FORMAT),
+            session: part.header.clone(),
+            events: self.steps[part.steps.clone()].raw.to_vec(),
+        }
     }
 
     pub fn state(&self) -> State {

@@ -10,7 +10,9 @@ use tracer_model::{RepoPath, SessionId, Timestamp};
 
 use crate::archive::Archive;
 use crate::audit::{Audit, FindingKind};
+use crate::authorship::{Accounts, LineCounts, Share};
 use crate::error::Result;
+use crate::spending::{Spending, Spent};
 use crate::survey;
 use crate::timeline::Timeline;
 
@@ -32,7 +34,7 @@ pub struct PairCount {
     pub sessions: usize,
 }
 
-/// The sessions of one model or one week. A sum is null where none of them has the figure.
+/// The sessions of one model, one week or one author. A sum is null where none of them has the figure.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Group {
     pub name: String,
@@ -44,6 +46,9 @@ pub struct Group {
     pub measured: usize,
     pub cost_usd: Option<f64>,
     pub with_cost: usize,
+    /// The lines that they wrote, and those of them that are still there.
+    pub lines_written: usize,
+    pub lines: Option<usize>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -71,6 +76,11 @@ pub struct Stats {
     pub marked: usize,
     pub unmarked: usize,
     pub too_few_to_compare: bool,
+    pub usage: Spending,
+    /// Null if they were not counted.
+    pub lines: Option<LineCounts>,
+    /// By git's `user.name`.
+    pub by_author: Vec<Group>,
     /// The latest first.
     pub marks: Vec<SessionMark>,
     pub files: Vec<FileCount>,
@@ -90,15 +100,20 @@ struct Tally {
     files_of: Vec<Vec<u32>>,
     models: BTreeMap<String, Group>,
     weeks: BTreeMap<String, Group>,
+    authors: BTreeMap<String, Group>,
     kinds: BTreeMap<&'static str, KindCount>,
 }
 
-pub fn stats(archive: &Archive, since: Option<Timestamp>) -> Result<Stats> {
-    let mut tally = Tally::default();
+pub fn stats(archive: &Archive, since: Option<Timestamp>, with_lines: bool) -> Result<Stats> {
+    let (mut tally, accounts) = (Tally::default(), Accounts::of(archive, since, with_lines)?);
+    tally.stats.usage = accounts.outside_sessions().clone();
+    tally.stats.lines =
+        accounts.total_lines().map(|total| LineCounts { total, ..LineCounts::default() });
     let ids = archive.index.started_since(since.unwrap_or(Timestamp::EARLIEST))?;
     for audited in survey::audited(archive, ids) {
         let (timeline, audit) = audited?;
         tally.add(&timeline, &audit);
+        tally.add_share(&timeline, accounts.share_of(&timeline));
     }
     Ok(tally.finish())
 }
@@ -112,7 +127,7 @@ fn monday(at: Timestamp) -> String {
 
 impl Tally {
     fn add(&mut self, timeline: &Timeline, audit: &Audit) {
-        let (session, header) = (&timeline.session, timeline.session.header());
+        let session = &timeline.session;
         let is_marked = !session.marks.is_empty();
         self.stats.sessions += 1;
         self.stats.observed += usize::from(timeline.is_observed());
@@ -131,27 +146,6 @@ impl Tally {
         }
         self.files_of.push(if files.len() > LARGEST_FOR_PAIRS { Vec::new() } else { files });
 
-        let usage = &header.cursor_stats;
-        let named = [
-            (&mut self.models, usage.model.clone()),
-            (&mut self.weeks, header.started().map(monday)),
-        ];
-        for (groups, name) in named.map(|(groups, name)| (groups, name.unwrap_or("unknown".into())))
-        {
-            let group = groups.entry(name.clone()).or_insert(Group { name, ..Group::default() });
-            group.sessions += 1;
-            *group.outcomes.entry(session.state().to_string()).or_default() += 1;
-            if let Some(tokens) = usage.tokens() {
-                group.tokens = Some(group.tokens.unwrap_or(0).saturating_add(tokens));
-                group.with_tokens += 1;
-                group.measured += usize::from(usage.is_measured("tokens_in"));
-            }
-            if let Some(cost) = usage.cost_usd.filter(|cost| *cost > 0.0) {
-                group.cost_usd = Some(((group.cost_usd.unwrap_or(0.0) + cost) * 1e6).round() / 1e6);
-                group.with_cost += 1;
-            }
-        }
-
         let mut seen = HashSet::new();
         for finding in &audit.findings {
             let count = self.kinds.entry(finding.kind.into()).or_insert(KindCount {
@@ -163,6 +157,37 @@ impl Tally {
             count.findings += 1;
             *if is_marked { &mut count.marked } else { &mut count.unmarked } +=
                 usize::from(seen.insert(finding.kind));
+        }
+    }
+
+    fn add_share(&mut self, timeline: &Timeline, share: Share) {
+        let (Share { author, spending, lines_written, lines_surviving }, header) =
+            (share, timeline.session.header());
+        let (usage, spent) = (&header.cursor_stats, spending.spent);
+        self.stats.usage.spent += spent;
+        self.stats.usage.unpriced_models.extend(spending.unpriced_models);
+        if let Some((lines, surviving)) = self.stats.lines.as_mut().zip(lines_surviving) {
+            (lines.agent, lines.written) = (lines.agent + surviving, lines.written + lines_written);
+        }
+        let named = [
+            (&mut self.models, usage.model.clone()),
+            (&mut self.weeks, header.started().map(monday)),
+            (&mut self.authors, author),
+        ];
+        for (groups, name) in named.map(|(groups, name)| (groups, name.unwrap_or("unknown".into())))
+        {
+            let group = groups.entry(name.clone()).or_insert(Group { name, ..Group::default() });
+            group.sessions += 1;
+            *group.outcomes.entry(timeline.session.state().to_string()).or_default() += 1;
+            group.lines_written += lines_written;
+            group.lines = lines_surviving.map(|lines| lines + group.lines.unwrap_or(0));
+            let mut sum = Spent { tokens: group.tokens.unwrap_or(0), cost_usd: group.cost_usd };
+            sum += spent;
+            (group.tokens, group.cost_usd) = (Some(sum.tokens).filter(|it| *it > 0), sum.cost_usd);
+            group.with_tokens += usize::from(usage.tokens().is_some() || spent.tokens > 0);
+            group.measured += usize::from(usage.is_measured("tokens_in"));
+            group.with_cost +=
+                usize::from(usage.cost_usd.or(spent.cost_usd).is_some_and(|cost| cost > 0.0));
         }
     }
 
@@ -199,7 +224,10 @@ impl Tally {
         }
         let (mut by_model, mut findings) =
             (Vec::from_iter(self.models.into_values()), Vec::from_iter(self.kinds.into_values()));
-        by_model.sort_by_key(|group| Reverse(group.sessions));
+        let mut by_author = Vec::from_iter(self.authors.into_values());
+        [&mut by_model, &mut by_author]
+            .into_iter()
+            .for_each(|it| it.sort_by_key(|group| Reverse(group.sessions)));
         findings.sort_by_key(|count| Reverse(count.findings));
         let unmarked = self.stats.sessions - self.stats.marked;
         Stats {
@@ -215,6 +243,7 @@ impl Tally {
                 .map(|(count, paths)| PairCount { paths: paths.map(Into::into), sessions: count.0 })
                 .collect(),
             by_model,
+            by_author,
             by_week: self.weeks.into_values().collect(),
             findings,
             ..self.stats

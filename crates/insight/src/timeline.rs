@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use tracer_model::mark::Mark;
 use tracer_model::record::{Action, Record};
 use tracer_model::testing::Verdict;
-use tracer_model::trace::{Touch, WithoutHooks};
+use tracer_model::trace::{Touch, Trace, WithoutHooks};
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 use tracer_store::Store;
 
@@ -76,6 +77,15 @@ pub struct FileHistory {
 impl Timeline {
     pub fn is_observed(&self) -> bool {
         !self.actions.is_empty()
+    }
+
+    /// With each of its traces rewritten. Their steps must stay as many, and in their order.
+    pub fn with_traces(self, rewrite: impl Fn(Trace) -> Trace, marks: Vec<Mark>) -> Self {
+        let old = &self.session;
+        let traces = old.parts.iter().map(|part| (part.file.clone(), rewrite(old.trace_of(part))));
+        let mut session = Session::new(old.id.clone(), traces.collect());
+        (session.untraced, session.marks) = (old.untraced, marks);
+        Self { session: session.into(), ..self }
     }
 
     /// Why no hook saw it, where that is known.

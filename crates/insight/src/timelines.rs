@@ -1,5 +1,6 @@
 //! Puts a session's timeline together from its traces and its journals.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
@@ -29,7 +30,7 @@ pub fn by_id(archive: &Archive, id: &SessionId) -> Result<Option<Timeline>> {
     if let Some(session) = archive.session(id)? {
         return traced(archive, session).map(Some);
     }
-    let journal = archive.index.untraced_journal(id)?;
+    let journal = archive.index.untraced_journals(id)?.pop();
     journal.map(|journal| of(archive, &Target::Untraced(journal))).transpose()
 }
 
@@ -47,15 +48,35 @@ pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
         Target::Traced(path) => traced(archive, load(archive, path)?.ok_or_else(missing)?.into()),
         Target::Untraced(source) => {
             let read = archive.journal(source)?;
-            let mut timeline = unobserved(archive.untraced(source, &read).ok_or_else(missing)?);
-            add_actions(
-                archive,
-                &mut timeline,
-                source,
-                &read,
-                &untraced::positions(&read.conversation),
-            );
+            let Some(session) = archive.untraced(source, &read) else {
+                let chat = untraced::chat(
+                    &read.conversation,
+                    &archive.file(source),
+                    &archive.settings.prices,
+                );
+                let mut timeline = unobserved(chat.ok_or_else(missing)?.into());
+                add_actions(
+                    archive,
+                    &mut timeline,
+                    source,
+                    &read,
+                    &untraced::loose_positions(&read.conversation),
+                );
+                return Ok(timeline);
+            };
+            let mut timeline = unobserved(session);
             timeline.follows = follow_ups::first_followed(&read.conversation).map(Named::of);
+            for source in archive.index.untraced_journals(&timeline.session.id)? {
+                let read = archive.journal(&source)?;
+                add_actions(
+                    archive,
+                    &mut timeline,
+                    &source,
+                    &read,
+                    &untraced::positions(&read.conversation),
+                );
+            }
+            put_in_order(&mut timeline);
             Ok(timeline)
         }
     }
@@ -63,7 +84,8 @@ pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
 
 /// Changes whenever the session does, and costs far less than its timeline. `0` for no session.
 pub fn version(archive: &Archive, id: &SessionId) -> Result<String> {
-    let marks = Stamp::of(&archive.workspace.store().marks_file(id)).map_or(0, Stamp::digest);
+    let marks = archive.workspace.family().filter_map(|it| Stamp::of(&it.store().marks_file(id)));
+    let marks = marks.map(Stamp::digest).fold(0, i64::wrapping_add);
     Ok(format!("{:x}", archive.index.stamp_of(id)?.wrapping_add(marks)))
 }
 
@@ -74,7 +96,7 @@ fn load(archive: &Archive, path: &Path) -> Result<Option<Session>> {
     let mut session = loading::session(&archive.workspace, &name, &files)?;
     // Outside the store, a file's or a folder's name is not the session's id.
     if let Some(session) = &mut session
-        && !path.starts_with(archive.workspace.store().folder())
+        && !archive.workspace.family().any(|it| path.starts_with(it.store().folder()))
         && !session.header().session_id.is_empty()
     {
         session.id = session.header().session_id.clone();
@@ -100,9 +122,25 @@ fn traced(archive: &Archive, session: Rc<Session>) -> Result<Timeline> {
             Err(other) => return Err(other),
         }
     }
-    timeline.actions.sort_by_key(|action| action.record.at);
+    put_in_order(&mut timeline);
     timeline.changed_by_subagents = archive.index.changed_by_subagents(&id, SUBAGENT_OVERRUN)?;
     Ok(timeline)
+}
+
+/// Each root of a window has a journal with the same prompts and commands. Markers stay, because
+/// each journal needs its own when it is pushed.
+fn put_in_order(timeline: &mut Timeline) {
+    timeline.actions.sort_by_key(|action| action.record.at);
+    let mut first_in = HashMap::new();
+    timeline.actions.retain(|Observed { record, journal, .. }| {
+        let is_about_no_file = !matches!(record.action, Action::Read { .. } | Action::Trace { .. })
+            && record.action.changed_path().is_none();
+        let key = (record.at.0, std::mem::discriminant(&record.action));
+        !is_about_no_file || {
+            let first = first_in.entry(key).or_insert_with(|| journal.clone());
+            first == journal || first.file_name() != journal.file_name()
+        }
+    });
 }
 
 fn unobserved(session: Rc<Session>) -> Timeline {

@@ -56,13 +56,36 @@ pub(crate) fn session(
     prices: &Prices,
 ) -> Option<Session> {
     let (positions, changing) = (positions(conversation), changing_turns(conversation));
-    let Conversation { records, placements, .. } = conversation;
-    let mut in_changing_turns =
-        positions.iter().filter(|at| changing.contains(&conversation.turns[**at])).peekable();
-    let (started, ended) =
-        (records[**in_changing_turns.peek()?].at, records[*positions.last()?].at);
+    let first = positions.iter().find(|at| changing.contains(&conversation.turns[**at]))?;
     let mut changes = positions.iter().filter(|position| is_change(conversation, **position));
-    let prompt = changes.find_map(|change| request(conversation, *change)).map(String::from);
+    let prompt = changes.find_map(|change| request(conversation, *change));
+    Some(spanning(conversation, [*first, *positions.last()?], prompt, file, prices))
+}
+
+/// The records that are in no session.
+pub(crate) fn loose_positions(conversation: &Conversation) -> Vec<Position> {
+    conversation.records.indices().filter(|at| conversation.session_at(*at).is_none()).collect()
+}
+
+/// For a conversation that has changed nothing outside its traces: what else is stored of it, so
+/// that it can be listed and deleted.
+pub(crate) fn chat(conversation: &Conversation, file: &Path, prices: &Prices) -> Option<Session> {
+    let loose = loose_positions(conversation);
+    let mut prompts =
+        loose.iter().filter(|at| matches!(conversation.action(**at), Action::Prompt { .. }));
+    let prompt = prompts.find_map(|at| conversation.text(*at));
+    Some(spanning(conversation, [*loose.first()?, *loose.last()?], prompt, file, prices))
+}
+
+fn spanning(
+    conversation: &Conversation,
+    ends: [Position; 2],
+    prompt: Option<&str>,
+    file: &Path,
+    prices: &Prices,
+) -> Session {
+    let Conversation { records, placements, .. } = conversation;
+    let [started, ended] = ends.map(|position| records[position].at);
     let usage: Vec<Usage> = turns::turns(&records.raw)
         .into_iter()
         .filter(|turn| placements[turn.end - 1].session.is_none())
@@ -71,17 +94,18 @@ pub(crate) fn session(
     let id = journal::untraced_id(file);
     let header = Header {
         session_id: id.clone(),
-        slug: trace::slug(prompt.as_deref().unwrap_or_default()),
-        task: prompt.unwrap_or(NO_PROMPT.into()),
+        slug: trace::slug(prompt.unwrap_or_default()),
+        task: prompt.unwrap_or(NO_PROMPT).into(),
         started_at: started.to_seconds(),
         started_us: Some(started.0),
         ended_at: Some(ended.to_seconds()),
         ended_us: Some(ended.0),
+        author: records.iter().find_map(|record| record.author.clone()),
         cursor_stats: Stats::measured(Usage::total(&usage)),
         ..Header::default()
     };
     let mut session =
         Session::new(id, vec![(file.into(), Trace { session: header, ..Trace::default() })]);
     session.untraced = true;
-    Some(session)
+    session
 }

@@ -20,6 +20,10 @@ struct Price {
 pub struct Prices(BTreeMap<String, Price>);
 
 impl Prices {
+    pub fn add_missing(&mut self, mut other: Self) {
+        other.0.append(&mut self.0);
+        *self = other;
+    }
     /// The price under the longest name that starts `model`, so `gpt-5.5` covers `gpt-5.5-medium`.
     fn of(&self, model: &str) -> Option<&Price> {
         let starts = |name: &str| {

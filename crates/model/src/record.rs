@@ -21,6 +21,8 @@ pub struct Record {
     pub id: String,
     /// The id of the host that reported it. The first release did not store this.
     pub host: Option<String>,
+    /// git's `user.name`, on the first record that is pushed of a conversation without a trace.
+    pub author: Option<String>,
     /// A subagent of this conversation did it.
     pub subagent: bool,
     /// Which subagent did it, or is reported to have started or ended. A hash of the host's id.
@@ -69,6 +71,7 @@ impl Record {
             sorts_at: None,
             id: String::new(),
             host: None,
+            author: None,
             subagent: false,
             agent: None,
             call: None,

@@ -62,6 +62,18 @@ pub struct Header {
         deserialize_with = "DefaultOnError::<Same>::deserialize_as"
     )]
     pub git: Option<GitStart>,
+    /// git's `user.name` where it was recorded.
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "OptionalText::deserialize_as"
+    )]
+    pub author: Option<String>,
+    /// Present where the paths have been made relative to the repository: the folder that the editor was opened on.
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "OptionalText::deserialize_as"
+    )]
+    pub package: Option<RepoPath>,
     /// Present if the agent was started where its host runs no hooks of tracer's.
     #[serde(
         skip_serializing_if = "Option::is_none",

@@ -59,6 +59,7 @@ impl Tools {
         names: &[&str],
     ) -> Result<Draft, Refusal> {
         let arguments = Arguments::new(given, names);
+        self.recorder.iter_mut().for_each(|recorder| recorder.settle(tracer_git::is_stashed));
         let workspace = self.recorder.as_ref().ok().map(Recorder::workspace);
         // Read at each call, so that a new pattern holds without a restart.
         let settings = workspace.map(Workspace::settings).unwrap_or_default();
@@ -137,10 +138,14 @@ impl Call<'_> {
             files_in_scope: self.arguments.repo_paths("files_in_scope")?,
             adr_id: self.arguments.text("adr_id")?,
             git: self.checked_out(&workspace),
+            author: Git::at(workspace.root()).user_name().unwrap_or_default(),
             without_hooks,
             other_arguments: self.arguments.other()?,
         };
-        let has_past = workspace.store().days().is_ok_and(|days| !days.is_empty());
+        let has_past = workspace
+            .with_relatives()
+            .family()
+            .any(|it| it.store().days().is_ok_and(|days| !days.is_empty()));
         let started = self.recorder.start(new, &self.redactor)?;
         if has_past && !started.files_in_scope.is_empty() {
             self.lookup = Some(Lookup::History(started.files_in_scope));

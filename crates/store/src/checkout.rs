@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A folder that has a `.git`.
+#[derive(Clone, Debug)]
 pub struct Checkout {
     pub top: PathBuf,
     git_dir: PathBuf,
@@ -35,10 +36,46 @@ impl Checkout {
         Some(Self { top: top.into(), git_dir, common_dir })
     }
 
-    /// The main worktree, where this is a linked one. A bare repository has none.
-    pub(crate) fn main_worktree(&self) -> Option<&Path> {
-        let linked = self.is_linked_worktree() && self.common_dir.ends_with(".git");
-        self.common_dir.parent().filter(|_| linked)
+    /// Where this is a linked worktree, a folder that outlasts it: the main worktree, or else the
+    /// bare repository itself.
+    pub(crate) fn main_worktree(&self) -> Option<PathBuf> {
+        let parent = self.common_dir.parent().filter(|_| self.is_linked_worktree())?;
+        if self.common_dir.ends_with(".git") {
+            return Some(parent.into());
+        }
+        // A submodule's repository says where its work tree is.
+        let config = fs::read_to_string(self.common_dir.join("config")).unwrap_or_default();
+        let named = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "));
+        let folder = named.map_or(parent.into(), |named| self.common_dir.join(named));
+        let main = dunce::canonicalize(folder).ok().and_then(|folder| Self::at(&folder));
+        Some(
+            main.filter(|it| it.is_of_same_repository(self))
+                .map_or(self.common_dir.clone(), |it| it.top),
+        )
+    }
+
+    pub(crate) fn is_of_same_repository(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|it| dunce::canonicalize(&it.common_dir).ok());
+        own == other
+    }
+
+    /// The tops of the repository's linked worktrees, unless it has a main one with a `.git` folder.
+    pub(crate) fn worktrees_of_bare(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.common_dir.join("worktrees")).ok();
+        let entries =
+            entries.filter(|_| !self.common_dir.ends_with(".git")).into_iter().flatten().flatten();
+        let top =
+            |entry: PathBuf| Some(entry.join(first_line(&entry.join("gitdir"))?).parent()?.into());
+        entries.filter_map(|entry| top(entry.path())).collect()
+    }
+
+    /// A place that neither `git stash` nor `git clean` reaches.
+    pub(crate) fn sheltered(&self, name: &str) -> PathBuf {
+        self.common_dir.join(name)
+    }
+
+    pub(crate) fn may_have_a_stash(&self) -> bool {
+        self.common_dir.join("logs/refs/stash").exists() || self.uses_reftable()
     }
 
     pub fn is_linked_worktree(&self) -> bool {

@@ -28,7 +28,8 @@ pub fn read_if_present(path: &Path, limit: &Limit) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Writes `parts` to a temporary file, syncs it, and renames it over `path`, whose mode it keeps.
+/// Writes `parts` to a temporary file, syncs it, renames it over `path`, whose mode it keeps, and
+/// syncs the folder.
 ///
 /// The temporary name is fixed, so that killed writers leave one stray file at most, which the
 /// next write reuses. Writers that may run at once must hold a lock.
@@ -54,12 +55,20 @@ pub fn replace(path: &Path, parts: &[&[u8]]) -> Result<()> {
         parts.iter().try_for_each(|part| file.write_all(part))?;
         file.sync_data()?;
         drop(file);
-        outlasting_scanners(Platform::CURRENT, || fs::rename(&temporary, path))
+        outlasting_scanners(Platform::CURRENT, || fs::rename(&temporary, path))?;
+        sync_folder(path.parent().unwrap_or(path));
+        Ok(())
     };
     write().map_err(|cause| {
         let _ = fs::remove_file(&temporary);
         Error::io("write", path)(cause)
     })
+}
+
+/// Makes a new name in the folder survive a power cut. Windows and some file systems cannot do this,
+/// and the write has succeeded by now, so a failure is no error.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// On Windows, a virus scanner or an indexer that has a file open makes a rename fail for a moment.
@@ -83,9 +92,10 @@ fn outlasting_scanners(
 }
 
 /// Appends one line in one write. After a torn line it starts a new one, so damage stays local.
+/// A new file can be read by its owner alone.
 pub fn append_line(path: &Path, line: &[u8]) -> Result<()> {
     let append = || -> io::Result<()> {
-        let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+        let mut file = private().read(true).append(true).open(path)?;
         let mut last = [b'\n'];
         let length = file.seek(SeekFrom::End(-1)).map_or(0, |at| at + 1);
         if length > 0 {
@@ -121,7 +131,7 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
     written.map_err(Error::io("write", path))
 }
 
-fn private() -> OpenOptions {
+pub(crate) fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -22,6 +22,8 @@ pub enum Error {
     UnknownSession(SessionId),
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
+    #[error("the file system cannot lock {}, so tracer refuses to record there: {cause}", path.display())]
+    NoLocks { path: PathBuf, cause: io::Error },
     #[error("another process has held {} for too long", .0.display())]
     LockTimeout(PathBuf),
     #[error("{origin} names {}, which is not a folder", path.display())]
@@ -60,6 +62,9 @@ impl Error {
             }
             Self::UnknownSession(_) => Some(SESSION_HINT),
             Self::Limit(exceeded) => Some(exceeded.fix),
+            Self::NoLocks { .. } => Some(
+                "mount it with locks, or make .cursor/traces a link to a folder on a local disk",
+            ),
             Self::LockTimeout(_) => {
                 Some("try again; if it persists, stop the stuck tracer process")
             }

@@ -38,6 +38,14 @@ impl HeldTraces {
         Self { store, held: VecDeque::new(), restored: Vec::new() }
     }
 
+    /// A trace that is not in the new place is written there when it is next needed.
+    pub(crate) fn move_to(&mut self, store: Store) {
+        self.held
+            .iter_mut()
+            .for_each(|held| held.file = store.folder().join(self.store.name_of(&held.file)));
+        self.store = store;
+    }
+
     pub(crate) fn create(
         &mut self,
         id: SessionId,
@@ -47,7 +55,15 @@ impl HeldTraces {
         let mut held = Held { id, file, document, stamp: None, birth: None };
         self.store.create()?;
         disk::create_folder(held.folder())?;
-        held.save(&self.store).inspect_err(|_| drop(std::fs::remove_dir(held.folder())))?;
+        // Where nothing can be locked, no step could be added, and the agent should hear of it now.
+        let saved = Store::lock_session(held.folder(), LOCK_PATIENCE)
+            .and_then(|_lock| held.save(&self.store));
+        saved.inspect_err(|_| drop(disk::remove(held.folder())))?;
+        held.folder()
+            .ancestors()
+            .take_while(|it| it.starts_with(self.store.home()))
+            .skip(1)
+            .for_each(disk::sync_folder);
         self.hold(held);
         Ok(())
     }

@@ -27,6 +27,19 @@ impl Store {
         Self { folder: home.join(".cursor").join("traces"), home }
     }
 
+    /// The same project's store, kept below `folder` for the time being.
+    pub(crate) fn aside_in(&self, folder: &Path) -> Self {
+        Self { home: self.home.clone(), ..Self::new(folder.into()) }
+    }
+
+    pub fn is_aside(&self) -> bool {
+        self.folder != Self::new(self.home.clone()).folder
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.is_dir()
+    }
+
     /// The project folder that holds the store.
     pub fn home(&self) -> &Path {
         &self.home
@@ -87,6 +100,33 @@ impl Store {
         Ok(files)
     }
 
+    pub(crate) fn images_folder(&self) -> PathBuf {
+        self.folder.join("images")
+    }
+
+    pub(crate) fn marks_folder(&self) -> PathBuf {
+        self.folder.join("marks")
+    }
+
+    pub(crate) fn links_folder(&self) -> PathBuf {
+        self.folder.join("linked")
+    }
+
+    pub fn audit_log_folder(&self) -> PathBuf {
+        self.folder.with_file_name("hook-logs")
+    }
+
+    /// Those whose files are only ever appended to. Images come before the records that name them.
+    pub(crate) fn folders_of_lines(&self) -> [PathBuf; 5] {
+        [
+            self.images_folder(),
+            self.journal_folder(),
+            self.marks_folder(),
+            self.links_folder(),
+            self.audit_log_folder(),
+        ]
+    }
+
     /// Saves a diagram beside a trace, and returns where.
     pub fn save_diagram(trace_file: &Path, diagram: &str) -> Result<PathBuf> {
         let path = trace_file.with_file_name("diagram.mermaid");
@@ -108,7 +148,7 @@ impl Store {
         let cutoff = Timestamp::now().before(LONGER_THAN_ANY_START);
         let is_leftover = |file: &PathBuf| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with('.') && name.ends_with(".json.tmp")
+            name == ".lock" || (name.starts_with('.') && name.ends_with(".json.tmp"))
         };
         let is_old_session = |folder: &PathBuf| {
             folder.file_name().and_then(|name| name.to_str()?.parse::<SessionId>().ok()).is_some()

@@ -2,6 +2,7 @@
 //!
 //! The hook links this crate, so nothing here may start a runtime, a child process or an eager regex.
 
+mod aside;
 pub mod checkout;
 pub mod consent;
 pub mod disk;
@@ -17,6 +18,8 @@ pub mod marks;
 pub mod received;
 mod recorder;
 mod redact;
+mod relatives;
+mod search;
 mod settings;
 pub mod sight;
 mod stamp;
@@ -32,6 +35,7 @@ pub use layout::Store;
 pub use lock::Lock;
 pub use recorder::{Appended, NewSession, NewStep, Parent, Recorder, Started};
 pub use redact::Redactor;
+pub use search::Search;
 pub use settings::Settings;
 pub use stamp::Stamp;
-pub use workspace::{Search, Workspace};
+pub use workspace::{Relative, Workspace};

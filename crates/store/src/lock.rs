@@ -1,7 +1,7 @@
 //! The only module that uses fs2. Its methods are called in full, because `File` has some of the
 //! same names and method syntax would pick those.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ pub struct Lock {
 impl Lock {
     /// `path` must never be replaced by a rename: a lock on a swapped-out file guards nothing.
     pub fn acquire(path: &Path, patience: Duration) -> Result<Self> {
-        let mut options = OpenOptions::new();
+        let mut options = crate::disk::private();
         options.read(true).write(true).create(true).truncate(false);
         let file = options.open(path).map_err(Error::io("write", path))?;
         let started = Instant::now();
@@ -25,7 +25,7 @@ impl Lock {
                 Err(cause)
                     if cause.raw_os_error() != fs2::lock_contended_error().raw_os_error() =>
                 {
-                    return Err(Error::io("lock", path)(cause));
+                    return Err(Error::NoLocks { path: path.into(), cause });
                 }
                 Err(_) if started.elapsed() > patience => {
                     return Err(Error::LockTimeout(path.into()));

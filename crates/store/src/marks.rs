@@ -13,7 +13,7 @@ use tracer_model::{SessionId, StepId, Timestamp, limits, text};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::layout::{LOCK_PATIENCE, Store};
-use crate::redact::Redactor;
+use crate::workspace::Workspace;
 
 const FORMAT: u32 = 1;
 
@@ -55,16 +55,11 @@ pub fn to_bytes(marks: &[StoredMark]) -> Vec<u8> {
 }
 
 impl Store {
-    fn marks_folder(&self) -> PathBuf {
-        self.folder().join("marks")
-    }
-
     pub fn marks_file(&self, id: &SessionId) -> PathBuf {
         self.marks_folder().join(format!("{id}.jsonl"))
     }
 
-    /// The sessions that have ever been marked.
-    pub fn marked_sessions(&self) -> Vec<SessionId> {
+    fn marked_sessions(&self) -> Vec<SessionId> {
         let files = disk::children(&self.marks_folder()).unwrap_or_default();
         files
             .iter()
@@ -72,15 +67,7 @@ impl Store {
             .collect()
     }
 
-    /// The marks that have not been taken back, by session.
-    pub fn standing_marks(&self) -> BTreeMap<SessionId, Vec<Mark>> {
-        let all = self.marked_sessions().into_iter();
-        let all = all.map(|id| (id.clone(), mark::standing(&self.mark_history(&id).0)));
-        all.filter(|(_, marks)| !marks.is_empty()).collect()
-    }
-
-    /// The readable lines, and what is wrong if some are not.
-    pub fn mark_history(&self, id: &SessionId) -> (Vec<Mark>, Option<String>) {
+    fn mark_history(&self, id: &SessionId) -> (Vec<Mark>, Option<String>) {
         match disk::read_if_present(&self.marks_file(id), &limits::TRACE_FILE) {
             Ok(bytes) => {
                 let lines = parse(&bytes.unwrap_or_default());
@@ -92,23 +79,6 @@ impl Store {
             }
             Err(error) => (Vec::new(), Some(error.to_string())),
         }
-    }
-
-    /// Sets a mark, or takes it back if there is no note.
-    pub fn mark(
-        &self,
-        id: &SessionId,
-        step_id: Option<StepId>,
-        note: Option<&str>,
-        redactor: &Redactor,
-    ) -> Result<()> {
-        limits::TEXT.check("the note", note.map_or(0, str::len))?;
-        // Another machine's clock may be ahead, and this line must still come last.
-        let after_others =
-            self.mark_history(id).0.iter().map(|mark| Timestamp(mark.at.0.saturating_add(1))).max();
-        let at = Timestamp::now().max(after_others.unwrap_or_default());
-        let mark = Mark { at, step_id, note: note.map(|note| redactor.redact(note).into()) };
-        self.add_marks(id, &[mark.into()]).map(drop)
     }
 
     /// Adds the lines that are not there yet, and tells whether there were any.
@@ -128,6 +98,44 @@ impl Store {
             synced.map_err(Error::io("write", &file))?;
         }
         Ok(!new.is_empty())
+    }
+}
+
+/// A session's marks may lie in any store of the family.
+impl Workspace {
+    /// The sessions that have ever been marked.
+    pub fn marked_sessions(&self) -> BTreeSet<SessionId> {
+        self.family().flat_map(|it| it.store().marked_sessions()).collect()
+    }
+
+    /// The marks that have not been taken back, by session.
+    pub fn standing_marks(&self) -> BTreeMap<SessionId, Vec<Mark>> {
+        let all = self.marked_sessions().into_iter();
+        let all = all.map(|id| (id.clone(), mark::standing(&self.mark_history(&id).0)));
+        all.filter(|(_, marks)| !marks.is_empty()).collect()
+    }
+
+    /// The readable lines, and what is wrong if some are not.
+    pub fn mark_history(&self, id: &SessionId) -> (Vec<Mark>, Option<String>) {
+        let (marks, problems): (Vec<_>, Vec<_>) =
+            self.family().map(|it| it.store().mark_history(id)).unzip();
+        (marks.concat(), problems.into_iter().flatten().next())
+    }
+
+    /// Sets a mark, or takes it back if there is no note. It is kept with the session's trace.
+    pub fn mark(&self, id: &SessionId, step_id: Option<StepId>, note: Option<&str>) -> Result<()> {
+        limits::TEXT.check("the note", note.map_or(0, str::len))?;
+        // Another machine's clock may be ahead, and this line must still come last.
+        let after_others =
+            self.mark_history(id).0.iter().map(|mark| Timestamp(mark.at.0.saturating_add(1))).max();
+        let at = Timestamp::now().max(after_others.unwrap_or_default());
+        let mark = Mark {
+            at,
+            step_id,
+            note: note.map(|note| self.settings().redactor().redact(note).into()),
+        };
+        let owner = self.family().find(|it| it.store().session_folder(id).is_ok()).unwrap_or(self);
+        owner.store().add_marks(id, &[mark.into()]).map(drop)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::images::{self, Pack};
 use crate::journal::{Journal, StoredRecords};
 use crate::layout::{LOCK_PATIENCE, Store};
 use crate::stored_trace::{Merged, StoredTrace, same_trace};
+use crate::workspace::Workspace;
 use crate::{disk, trace_file};
 
 /// `day` and `name` must have been checked: they become a path.
@@ -48,22 +49,25 @@ pub fn trace(
 /// Keeps a session's records of one conversation in a journal of their own, but for those that
 /// were recorded here. Returns whether any was new. `conversation` must have been checked.
 pub fn records(
-    store: &Store,
+    workspace: &Workspace,
     conversation: &str,
     id: &SessionId,
     mut other: StoredRecords,
     images: &mut Pack,
 ) -> Result<bool> {
-    let local = match Journal::read(&store.journal_file(conversation)) {
-        Err(error) if error.is_not_found() => Journal::default(),
-        read => read?,
-    };
-    let local: HashSet<String> = local.records.into_iter().map(|record| record.id).collect();
-    other.retain(|record| !local.contains(&record.id));
+    let store = workspace.store();
+    let names = [conversation.to_owned(), format!("{conversation}-{id}")];
+    let others =
+        workspace.family().flat_map(|it| names.iter().map(|name| it.store().journal_file(name)));
+    for file in others.filter(|file| *file != store.journal_file(&names[1]) && file.exists()) {
+        let local: HashSet<String> =
+            Journal::read(&file)?.records.into_iter().map(|record| record.id).collect();
+        other.retain(|record| !local.contains(&record.id));
+    }
     if other.records().next().is_none() {
         return Ok(false);
     }
-    let file = store.journal_file(&format!("{conversation}-{id}"));
+    let file = store.journal_file(&names[1]);
     store.create()?;
     disk::create_ignored_folder(&store.journal_folder())?;
     // Not the lock that hooks take, so that they need not wait for a pull.
@@ -83,5 +87,6 @@ pub fn records(
         }
     }
     named.iter().try_for_each(|(path, ids)| images::import(store, path, ids, images))?;
+    disk::create_private(&file)?;
     store.flagging(&file, || disk::replace(&file, &[&own.to_bytes()])).map(|()| true)
 }

@@ -2,7 +2,7 @@
 //!
 //! All text passes the redactor here, so that no caller can forget it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Map, Value};
@@ -30,6 +30,7 @@ pub struct NewSession {
     pub files_in_scope: Vec<RepoPath>,
     pub adr_id: Option<String>,
     pub git: Option<GitStart>,
+    pub author: Option<String>,
     pub without_hooks: Option<WithoutHooks>,
     pub other_arguments: Map<String, Value>,
 }
@@ -73,9 +74,15 @@ impl Recorder {
         &self.workspace
     }
 
+    /// Follows the store into a stash and out of it; see `Workspace::settled`.
+    pub fn settle(&mut self, is_stashed: fn(&Path) -> bool) {
+        self.workspace = self.workspace.clone().settled(is_stashed);
+        self.traces.move_to(self.workspace.store().clone());
+    }
+
     pub fn start(&mut self, mut new: NewSession, redactor: &Redactor) -> Result<Started> {
         limits::TEXT.check("task_description", new.task.len())?;
-        self.tidy_paths(new.files_in_scope.iter_mut().collect())?;
+        self.tidy_paths(new.files_in_scope.iter_mut().collect(), redactor)?;
         redactor.redact_object(&mut new.other_arguments);
         let task = redactor.redact(&new.task).into_owned();
         let store = self.workspace.store();
@@ -98,6 +105,7 @@ impl Recorder {
             repo_snapshot: new.files_in_scope.clone(),
             cursor_stats: Stats { tool_call_count: Some(0), ..Stats::default() },
             git: new.git,
+            author: new.author.map(|name| redactor.redact(&name).into_owned()),
             without_hooks: new.without_hooks,
             started_us: Some(now.0),
             other_arguments: new.other_arguments,
@@ -108,6 +116,7 @@ impl Recorder {
             store.remove_failed_starts();
         }
         self.traces.create(id.clone(), file.clone(), document)?;
+        self.workspace.announce();
         Ok(Started { id, file, files_in_scope: new.files_in_scope })
     }
 
@@ -125,7 +134,7 @@ impl Recorder {
         step.reason = redacted("reason", &step.reason)?;
         step.notes = redacted("notes", &step.notes)?;
         step.kind = redacted("type", step.kind.as_ref())?.as_str().into();
-        self.tidy_paths(step.files_mut().collect())?;
+        self.tidy_paths(step.files_mut().collect(), redactor)?;
         redactor.redact_object(&mut step.other_arguments);
         let (appended, _) = self.traces.update(id, LOCK_PATIENCE, |document| {
             step.parent_step_id = match new.parent {
@@ -203,11 +212,16 @@ impl Recorder {
         std::mem::take(&mut self.traces.restored)
     }
 
-    fn tidy_paths(&self, paths: Vec<&mut RepoPath>) -> Result<()> {
+    fn tidy_paths(&self, paths: Vec<&mut RepoPath>, redactor: &Redactor) -> Result<()> {
         limits::PATHS.check("the number of files in this call", paths.len())?;
         for path in paths {
             limits::PATH.check("a path in a list of files", path.len())?;
             *path = self.workspace.repo_path(path);
+            // A home folder or a synced drive may be named after an address. The project's own paths
+            // must stay as they are, to be matched with its files.
+            if !path.is_inside() {
+                *path = (*redactor.redact(path)).into();
+            }
         }
         Ok(())
     }

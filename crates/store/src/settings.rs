@@ -11,12 +11,12 @@ use tracer_model::{Prices, json, limits, text};
 use crate::disk;
 use crate::redact::Redactor;
 
-const PRIVACY_NAMES: [&str; 3] = ["prompts", "thoughts", "redact_patterns"];
-const OTHER_NAMES: [&str; 6] =
-    ["record", "remind", "sweep", "test_commands", "token_budget", "prices"];
+const PRIVACY_NAMES: [&str; 4] = ["prompts", "thoughts", "redact_patterns", "remote"];
+const OTHER_NAMES: [&str; 7] =
+    ["ref", "record", "remind", "sweep", "test_commands", "token_budget", "prices"];
 /// An unknown setting with one of these in its name was probably meant to keep something out.
-const PRIVACY_WORDS: [&str; 7] =
-    ["prompt", "thought", "think", "redact", "pattern", "secret", "priva"];
+const PRIVACY_WORDS: [&str; 8] =
+    ["remote", "prompt", "thought", "think", "redact", "pattern", "secret", "priva"];
 
 #[derive(Debug)]
 pub struct Settings {
@@ -29,6 +29,9 @@ pub struct Settings {
     pub test_commands: Vec<String>,
     pub token_budget: Option<u64>,
     pub prices: Prices,
+    /// Where sessions are shared, if not as git's own settings say.
+    pub remote: Option<String>,
+    pub shared_ref: Option<String>,
     /// One sentence for each mistake in the file.
     pub mistakes: Vec<String>,
     privacy_mistake: Option<String>,
@@ -46,6 +49,8 @@ impl Default for Settings {
             test_commands: Vec::new(),
             token_budget: None,
             prices: Prices::default(),
+            remote: None,
+            shared_ref: None,
             mistakes: Vec::new(),
             privacy_mistake: None,
         }
@@ -75,6 +80,21 @@ impl Settings {
             (settings.prompts, settings.thoughts) = (false, false);
         }
         Some(settings)
+    }
+
+    /// For reading another store's records beside these: what its settings say of them holds too.
+    pub(crate) fn joined(mut self, other: Self) -> Self {
+        self.redact_patterns.extend(other.redact_patterns);
+        self.test_commands.extend(other.test_commands);
+        self.token_budget = self.token_budget.or(other.token_budget);
+        self.prices.add_missing(other.prices);
+        self.privacy_mistake = self.privacy_mistake.or(other.privacy_mistake);
+        self.remote = self.remote.or(other.remote);
+        self.shared_ref = self.shared_ref.or(other.shared_ref);
+        let new =
+            Vec::from_iter(other.mistakes.into_iter().filter(|it| !self.mistakes.contains(it)));
+        self.mistakes.extend(new);
+        self
     }
 
     /// A mistake that leaves it unclear what the user wants kept out of the records.
@@ -112,6 +132,11 @@ impl Settings {
             "prompts" => self.prompts = read(value, "true or false")?,
             "thoughts" => self.thoughts = read(value, "true or false")?,
             "redact_patterns" => self.set_patterns(value)?,
+            "remote" => self.remote = read(value, "a remote's name or URL")?,
+            "ref" => {
+                self.shared_ref =
+                    read::<Option<String>>(value, "a ref's name")?.map(shared_ref).transpose()?
+            }
             "sweep" => self.sweep = read(value, "true or false")?,
             "test_commands" => self.test_commands = read(value, "a list of strings")?,
             "token_budget" if value.is_null() => {}
@@ -151,6 +176,16 @@ impl Settings {
     }
 }
 
+/// A push adds its files to whatever the ref holds, so it must not be one of the project's branches.
+fn shared_ref(name: String) -> Result<String, String> {
+    let is_plain =
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || "/-_.".contains(letter));
+    if !is_plain || !name.contains("tracer") {
+        return Err("must have \"tracer\" in its name, as refs/heads/tracer-sessions has".into());
+    }
+    Ok(if name.starts_with("refs/") { name } else { format!("refs/heads/{name}") })
+}
+
 fn parse(source: &str) -> Result<serde_json::Map<String, Value>, String> {
     match jsonc_parser::parse_to_serde_value(source, &json::config_options()) {
         Ok(Value::Object(object)) => Ok(object),
@@ -166,6 +201,7 @@ fn read<T: DeserializeOwned>(value: Value, expected: &str) -> Result<T, String> 
 
 fn bears_on_privacy(name: &str) -> bool {
     let name = text::excerpt(name, 60).to_lowercase();
-    PRIVACY_WORDS.iter().any(|word| name.contains(word))
+    name == "ref"
+        || PRIVACY_WORDS.iter().any(|word| name.contains(word))
         || PRIVACY_NAMES.iter().any(|known| strsim::osa_distance(&name, known) <= 2)
 }

@@ -1,7 +1,8 @@
-//! Which project tracer is working in, and where a path lies in it.
+//! A project's folder, its store, and where a path lies in it.
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tracer_model::{RepoPath, paths};
 
@@ -10,63 +11,8 @@ use crate::error::{Error, Result};
 use crate::layout::Store;
 use crate::settings::Settings;
 
-/// What may name the workspace, in order of precedence.
-#[derive(Default)]
-pub struct Search {
-    named: Vec<(&'static str, PathBuf)>,
-    from_host: Vec<PathBuf>,
-    started_in: Vec<PathBuf>,
-}
-
-impl Search {
-    /// Starts from `--root` and `TRACER_ROOT`.
-    pub fn new(root_flag: Option<&Path>) -> Self {
-        let named = [
-            ("--root", root_flag.map(Path::to_owned)),
-            ("TRACER_ROOT", env::var_os("TRACER_ROOT").map(PathBuf::from)),
-        ];
-        let named = named.into_iter().filter_map(|(origin, path)| Some((origin, given(&path?)?)));
-        Self { named: named.collect(), ..Self::default() }
-    }
-
-    /// Adds what the host names in the environment of the processes it starts: the roots of its
-    /// projects, and the folder that it was started in.
-    pub fn with_host_folders(mut self, (roots, starts): &(Vec<PathBuf>, Vec<PathBuf>)) -> Self {
-        self.from_host.extend(roots.iter().filter_map(|folder| given(folder)));
-        self.started_in.extend(starts.iter().filter_map(|folder| given(folder)));
-        self
-    }
-
-    /// The complaint about a `--root` or `TRACER_ROOT` that `find` has to pass over.
-    pub fn mistake(&self) -> Option<Error> {
-        let (origin, path) = self.named.first().filter(|(_, path)| !path.is_dir())?;
-        Some(Error::NotAFolder { origin, path: path.clone() })
-    }
-
-    /// The workspace that the user named, if there is one.
-    pub fn named(&self) -> Option<Workspace> {
-        self.named.iter().find_map(|(_, path)| Workspace::at(path))
-    }
-
-    /// The workspace that the editor named, if there is one.
-    pub fn hosted(&self) -> Option<Workspace> {
-        let around = |folder: &PathBuf| Workspace::around(folder).ok();
-        let named = self.from_host.iter().find_map(|path| Workspace::at(path));
-        named.or_else(|| self.started_in.iter().find_map(around))
-    }
-
-    pub fn find(&self) -> Result<Workspace> {
-        match self.named().or_else(|| self.hosted()) {
-            Some(workspace) => Ok(workspace),
-            None => {
-                Workspace::around(&env::current_dir().map_err(Error::io("find", Path::new(".")))?)
-            }
-        }
-    }
-}
-
 /// `None` for an empty value, and for one in which the editor left a variable unexpanded.
-fn given(path: &Path) -> Option<PathBuf> {
+pub(crate) fn given(path: &Path) -> Option<PathBuf> {
     match path.to_str() {
         Some(text) if text.trim().is_empty() || text.contains("${") => None,
         Some(text) if !path.is_dir() => Some(paths::tidy(text).into()),
@@ -77,29 +23,49 @@ fn given(path: &Path) -> Option<PathBuf> {
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
-    store: Store,
+    pub(crate) store: Store,
     /// Tidy spellings of the root: resolved, as it was given, and in the main worktree.
     spellings: Vec<String>,
+    /// The one that the root lies in. A repository of dotfiles in the home folder does not count,
+    /// because everything would lie in it.
+    pub(crate) checkout: Option<Checkout>,
+    /// Empty until `with_relatives` has looked for them.
+    pub(crate) relatives: Arc<[Relative]>,
+}
+
+/// Another workspace, whose records may be about this one's files.
+#[derive(Clone, Debug)]
+pub struct Relative {
+    pub workspace: Workspace,
+    /// All its sessions belong here, as those of a package do in its repository. Otherwise only
+    /// those do that change a file here.
+    pub is_part: bool,
 }
 
 impl Workspace {
     /// The workspace whose root is `folder`, if that exists.
     pub fn at(folder: &Path) -> Option<Self> {
         let root = dunce::canonicalize(given(folder)?).ok().filter(|root| root.is_dir())?;
-        let home = in_main_worktree(&root).unwrap_or_else(|| root.clone());
+        let checkout = Checkout::containing(&root);
+        let home = checkout
+            .as_ref()
+            .and_then(|it| in_main_worktree(it, &root))
+            .unwrap_or_else(|| root.clone());
         let mut spellings: Vec<String> = [&root, folder, &home]
             .iter()
             .map(|path| paths::tidy(&path.to_string_lossy()))
             .filter(|spelling| paths::is_absolute(spelling))
             .collect();
         spellings.dedup();
-        Some(Self { root, store: Store::new(home), spellings })
+        let checkout =
+            checkout.filter(|it| it.top == root || Some(&it.top) != user_home().as_ref());
+        Some(Self { root, store: Store::new(home), spellings, checkout, relatives: Arc::default() })
     }
 
     /// The nearest project at or above `folder`, or else `folder` itself.
     pub fn around(folder: &Path) -> Result<Self> {
         let folder = dunce::canonicalize(folder).map_err(Error::io("find", folder))?;
-        let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        let home = user_home();
         // Editors start servers in the home folder or in `/`, and hooks in `~/.cursor`.
         let is_no_project = |path: &Path| {
             path.parent().is_none()
@@ -123,24 +89,47 @@ impl Workspace {
         &self.store
     }
 
-    /// A worktree lacks untracked files, so its settings may be in the main worktree only.
-    pub fn settings(&self) -> Settings {
-        [self.root.as_path(), self.store.home()]
-            .iter()
-            .find_map(|root| Settings::load(&root.join(Settings::FILE)))
-            .unwrap_or_default()
+    pub fn relatives(&self) -> &[Relative] {
+        &self.relatives
     }
 
-    /// A repository of dotfiles in the home folder does not count: everything would lie in it.
+    /// This workspace, and then its relatives.
+    pub fn family(&self) -> impl Iterator<Item = &Self> + Clone {
+        [self].into_iter().chain(self.relatives.iter().map(|relative| &relative.workspace))
+    }
+
+    /// A worktree lacks untracked files, so its settings may be in the main worktree only. A package
+    /// without settings has its repository's.
+    pub fn settings(&self) -> Settings {
+        let load = |workspace: &Self| {
+            let top = workspace.checkout.as_ref().map(|checkout| checkout.top.as_path());
+            let mut folders =
+                Vec::from_iter([workspace.root(), workspace.store.home()].into_iter().chain(top));
+            folders.dedup();
+            folders
+                .iter()
+                .find_map(|folder| Settings::load(&folder.join(Settings::FILE)))
+                .unwrap_or_default()
+        };
+        self.family().map(load).reduce(Settings::joined).unwrap_or_default()
+    }
+
     pub fn is_in_repository(&self) -> bool {
-        let home = env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
-        Checkout::containing(&self.root).is_some_and(|checkout| Some(checkout.top) != home)
+        self.checkout.as_ref().is_some_and(|checkout| Some(&checkout.top) != user_home().as_ref())
+    }
+
+    pub fn is_in_repository_of(&self, other: &Self) -> bool {
+        let both = self.checkout.as_ref().zip(other.checkout.as_ref());
+        both.is_some_and(|(own, other)| own.is_of_same_repository(other))
     }
 
     /// The form in which a path is stored: relative to the root where it lies below it.
     pub fn repo_path(&self, spelling: &str) -> RepoPath {
         let path = RepoPath::from(paths::tidy(spelling));
-        if path.is_inside() {
+        let is_worktree = |folder: &str| {
+            Checkout::at(&self.root.join(folder)).is_some_and(|it| it.is_linked_worktree())
+        };
+        if path.is_inside() && !path.match_indices('/').any(|(end, _)| is_worktree(&path[..end])) {
             return path;
         }
         let full = if paths::is_absolute(&path) {
@@ -151,12 +140,25 @@ impl Workspace {
         let below_root = |full: &str| {
             self.spellings.iter().find_map(|root| paths::below(root, full)).map(RepoPath::from)
         };
-        let in_worktree = in_main_worktree(Path::new(&full));
+        let in_worktree = Checkout::containing(Path::new(&full))
+            .and_then(|it| in_main_worktree(&it, Path::new(&full)));
         in_worktree
             .and_then(|main| below_root(&paths::tidy(&main.to_string_lossy())))
             .or_else(|| below_root(&full))
             .or_else(|| below_root(&resolve_links(Path::new(&full))?))
             .unwrap_or(path)
+    }
+
+    /// How this workspace stores a path that `other` has stored. One that lies outside starts with `..`.
+    pub fn path_of(&self, other: &Self, path: &RepoPath) -> RepoPath {
+        let full = other.store.home().join(path);
+        let relative = || {
+            Some(paths::tidy(
+                pathdiff::diff_paths(paths::tidy(full.to_str()?), self.store.home())?.to_str()?,
+            ))
+        };
+        let own = self.repo_path(&full.to_string_lossy());
+        if own.is_inside() { own } else { relative().map_or(own, Into::into) }
     }
 
     /// A path for the agent or the user to open: relative, unless it is in another worktree.
@@ -165,9 +167,12 @@ impl Workspace {
     }
 }
 
-/// Where `path`, which lies in a linked worktree, would be in the main one.
-fn in_main_worktree(path: &Path) -> Option<PathBuf> {
-    let checkout = Checkout::containing(path)?;
+pub(crate) fn user_home() -> Option<PathBuf> {
+    env::home_dir().and_then(|home| dunce::canonicalize(home).ok())
+}
+
+/// Where `path` would be in the main worktree, if `checkout` is a linked one.
+fn in_main_worktree(checkout: &Checkout, path: &Path) -> Option<PathBuf> {
     let below_top = path.strip_prefix(&checkout.top).ok()?;
     Some(checkout.main_worktree()?.components().chain(below_top.components()).collect())
 }

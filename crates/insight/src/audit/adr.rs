@@ -16,13 +16,16 @@ pub struct Plan {
 impl Plan {
     /// The error is a sentence without its full stop.
     pub fn read(workspace: &Workspace, file: &Path) -> Result<Self, String> {
+        Self::read_in(workspace, ".", file)
+    }
+
+    /// Its scope is written from the folder `package`.
+    fn read_in(workspace: &Workspace, package: &str, file: &Path) -> Result<Self, String> {
         let bytes = disk::read(file, &limits::CONFIG_FILE).map_err(|error| error.to_string())?;
         let path = workspace.repo_path(&file.to_string_lossy());
-        let scope = Vec::from_iter(
-            scope(&text::decode(&bytes))
-                .iter()
-                .map(|listed| workspace.repo_path(listed.trim_start_matches('/'))),
-        );
+        let scope = Vec::from_iter(scope(&text::decode(&bytes)).iter().map(|listed| {
+            workspace.repo_path(&format!("{package}/{}", listed.trim_start_matches('/')))
+        }));
         if scope.is_empty() {
             Err(format!("{path} lists no files under a `## Scope` heading"))
         } else {
@@ -30,7 +33,12 @@ impl Plan {
         }
     }
 
-    pub(super) fn find(workspace: &Workspace, id: &str) -> Result<Self, String> {
+    pub(super) fn find(
+        workspace: &Workspace,
+        package: Option<&RepoPath>,
+        id: &str,
+    ) -> Result<Self, String> {
+        let package = package.filter(|it| it.is_plain()).map_or(".", RepoPath::as_str);
         let wanted = id.trim().to_lowercase();
         let wanted =
             wanted.trim_start_matches(FOLDER).trim_start_matches('/').trim_end_matches(".md");
@@ -42,13 +50,13 @@ impl Plan {
                     && !(rest.starts_with(char::is_numeric) && wanted.ends_with(char::is_numeric))
             })
         };
-        let files =
-            disk::children(&workspace.root().join(FOLDER)).map_err(|error| error.to_string())?;
+        let files = disk::children(&workspace.root().join(package).join(FOLDER))
+            .map_err(|error| error.to_string())?;
         let file = files
             .into_iter()
             .find(is_it)
             .ok_or_else(|| format!("the session names {id}, and there is no {FOLDER}/{id}*.md"))?;
-        Self::read(workspace, &file)
+        Self::read_in(workspace, package, &file)
     }
 }
 

@@ -42,7 +42,13 @@ pub struct Audit {
 impl Audit {
     pub fn new(timeline: &Timeline, archive: &Archive) -> Self {
         let id = timeline.session.header().adr_id.as_deref().filter(|id| !id.trim().is_empty());
-        Self::held_to(id.map(|id| Plan::find(&archive.workspace, id)), timeline, archive)
+        Self::held_to(
+            id.map(|id| {
+                Plan::find(&archive.workspace, timeline.session.header().package.as_ref(), id)
+            }),
+            timeline,
+            archive,
+        )
     }
 
     /// With this plan in place of the one that the session names.

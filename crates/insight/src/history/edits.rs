@@ -8,6 +8,7 @@ use tracer_store::journal::Journal;
 
 use crate::archive::Archive;
 use crate::error::Result;
+use crate::rebasing::Rebase;
 
 /// An edit that has fingerprints, and where the join put it.
 pub(crate) struct RecordedEdit {
@@ -22,9 +23,11 @@ pub(crate) struct RecordedEdit {
 }
 
 pub(crate) fn edits_of(archive: &Archive, path: &RepoPath) -> Result<Vec<RecordedEdit>> {
-    let (mut images, mut lines) = (Images::new(archive.workspace.store()), Shared::default());
+    let (mut images, mut lines) = (Images::new(&archive.workspace), Shared::default());
     let load = |change: Change| {
-        let record = Journal::read_at(&archive.file(&change.journal), change.offset)?;
+        let file = archive.file(&change.journal);
+        let mut record = Journal::read_at(&file, change.offset)?;
+        Rebase::of(&archive.workspace, &file).record(&mut record);
         let Action::Edit(mut edit) = record.action else { return None };
         // The journal may have been rewritten since it was indexed.
         let Some(image) = images.load(path, &edit.lines.take().filter(|_| edit.path == *path)?)

@@ -11,6 +11,7 @@ mod hunks;
 mod landed;
 mod lines;
 mod piece;
+mod redaction;
 mod report;
 mod spacing;
 mod tasks;

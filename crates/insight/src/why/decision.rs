@@ -51,6 +51,9 @@ pub struct Decision {
     pub state: Option<State>,
     pub model: Option<String>,
     pub at: Option<Timestamp>,
+    /// A step's time is in whole seconds. This orders the sessions within one.
+    #[serde(skip)]
+    pub session_began: Option<Timestamp>,
     /// The other files that the step lists as changed.
     pub other_files: Vec<RepoPath>,
     /// For an edit that no step lists: what the user had asked, and what the agent was thinking.
@@ -118,6 +121,7 @@ impl Decision {
         let header = step.map_or(session.header(), |step| &session.part_of(step).header);
         Self {
             session_id: Some(session.id.clone()),
+            session_began: header.started(),
             marks: session.marks_on(step),
             task: Some(header.task.clone()),
             state: Some(session.state_of(header)),

@@ -35,11 +35,7 @@ pub fn contributions(
     let git = Git::at(root);
     let mut files: BTreeSet<RepoPath> =
         git.files(Some(commit))?.into_iter().map(Into::into).collect();
-    let edited: HashSet<RepoPath> = archive.index.paths_with_lines()?.into_iter().collect();
-    // A file that was edited and is not here may have been renamed to any other of its kind.
-    let gone = edited.iter().filter(|path| !files.contains(*path));
-    let renamed: HashSet<String> = gone.map(RepoPath::extension).collect();
-    files.retain(|path| edited.contains(path) || renamed.contains(&path.extension()));
+    files.retain(may_have_recorded_lines(archive, &files)?);
     let (later, mut repository) = (git.all_descendants(commit)?, Repository::containing(root));
     Ok(files.into_iter().filter_map(move |path| {
         let repository = repository.as_mut()?;
@@ -49,6 +45,18 @@ pub fn contributions(
             found => Some(found.map(|found| (name, found))),
         }
     }))
+}
+
+/// A quick test for each of the project's `files`.
+pub(crate) fn may_have_recorded_lines(
+    archive: &Archive,
+    files: &BTreeSet<RepoPath>,
+) -> Result<impl Fn(&RepoPath) -> bool + use<>> {
+    let edited: HashSet<RepoPath> = archive.index.paths_with_lines()?.into_iter().collect();
+    // A file that was edited and is not here may have been renamed to any other of its kind.
+    let gone = edited.iter().filter(|path| !files.contains(*path));
+    let renamed: HashSet<String> = gone.map(RepoPath::extension).collect();
+    Ok(move |path: &RepoPath| edited.contains(path) || renamed.contains(&path.extension()))
 }
 
 fn in_file(

@@ -145,7 +145,7 @@ fn is_same_code(here: &str, in_trace: &str) -> bool {
     here == in_trace || (in_trace.len() >= WRAPPED_FROM && here.starts_with(in_trace))
 }
 
-fn project_files(archive: &Archive, revision: Option<&str>) -> Result<Vec<String>> {
+pub(crate) fn project_files(archive: &Archive, revision: Option<&str>) -> Result<Vec<String>> {
     let git = Git::at(archive.workspace.root());
     if let Some(revision) = revision {
         return Ok(git.files(Some(&git.resolve(revision)?))?);

@@ -54,6 +54,7 @@ fn timeline(archive: &Archive, session: &str) -> Result<Timeline> {
 
 fn filter(given: parameters::Sessions, limit: Option<usize>) -> Filter {
     Filter {
+        with_chats: false,
         since: given.since.0.map(|when| when.0),
         state: given.outcome.0.map(|outcome| outcome.0),
         file: given.file.0.map(|file| file.0),
@@ -155,7 +156,7 @@ fn find(request: Request<parameters::Search>) -> Result<Results<HighlightedHit>>
 }
 
 fn stats(request: Request<parameters::Stats>) -> Result<stats::Stats> {
-    stats::stats(&open(&request)?, request.given.since.0.map(|when| when.0))
+    stats::stats(&open(&request)?, request.given.since.0.map(|when| when.0), true)
 }
 
 fn review(request: Request<parameters::Review>) -> Result<review::Review> {

@@ -15,16 +15,13 @@ use super::pack::Pack;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::layout::Store;
+use crate::workspace::Workspace;
 
 /// The image of so few lines stays in its record.
 const INLINE_LINES: usize = 64;
 
-fn folder(store: &Store) -> PathBuf {
-    store.folder().join("images")
-}
-
 pub(crate) fn file_of(store: &Store, path: &RepoPath) -> PathBuf {
-    folder(store).join(format!("{:016x}", stable_hash(&[path.as_bytes()])))
+    store.images_folder().join(format!("{:016x}", stable_hash(&[path.as_bytes()])))
 }
 
 fn read(file: &Path) -> Pack {
@@ -34,22 +31,23 @@ fn read(file: &Path) -> Pack {
 fn append(store: &Store, file: &Path, lines: &[u8]) -> Result<()> {
     match disk::append_line(file, lines) {
         Err(error) if error.is_not_found() => {
-            disk::create_ignored_folder(&folder(store))?;
+            disk::create_ignored_folder(&store.images_folder())?;
             disk::append_line(file, lines)
         }
         other => other,
     }
 }
 
-/// Reads images, and keeps the last file that it has opened.
+/// Reads images, also from a relative's store, and keeps the last file that it has opened.
 pub struct Images<'a> {
-    store: &'a Store,
-    open: Option<(RepoPath, Pack)>,
+    workspace: &'a Workspace,
+    /// With a pack for each store of the family, as far as they have been needed.
+    open: (RepoPath, Vec<Pack>),
 }
 
 impl<'a> Images<'a> {
-    pub fn new(store: &'a Store) -> Self {
-        Self { store, open: None }
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, open: Default::default() }
     }
 
     /// `None` if the image is missing or damaged.
@@ -58,16 +56,23 @@ impl<'a> Images<'a> {
             Lines::Inline(image) => return Some(Image::clone(image)),
             Lines::Stored { id, .. } => *id,
         };
-        self.open.take_if(|(open, _)| open != path);
-        self.open
-            .get_or_insert_with(|| (path.clone(), read(&file_of(self.store, path))))
-            .1
-            .image(id)
+        if self.open.0 != *path {
+            self.open = (path.clone(), Vec::new());
+        }
+        let packs = &mut self.open.1;
+        self.workspace.family().enumerate().find_map(|(number, owner)| {
+            if number == packs.len() {
+                let there =
+                    if number == 0 { path.clone() } else { owner.path_of(self.workspace, path) };
+                packs.push(read(&file_of(owner.store(), &there)));
+            }
+            packs[number].image(id)
+        })
     }
 
     /// The file that holds the images of `path`.
     pub fn file(&self, path: &RepoPath) -> PathBuf {
-        file_of(self.store, path)
+        file_of(self.workspace.store(), path)
     }
 
     pub fn stays_inline(image: &Image) -> bool {
@@ -113,7 +118,7 @@ pub(crate) fn import(
 
 pub(crate) fn lengths(store: &Store) -> Result<HashMap<PathBuf, usize>> {
     let length = |file: PathBuf| Some((file.clone(), file.metadata().ok()?.len() as usize));
-    Ok(disk::children(&folder(store))?.into_iter().filter_map(length).collect())
+    Ok(disk::children(&store.images_folder())?.into_iter().filter_map(length).collect())
 }
 
 /// Rewrites a file with only the `needed` images, and those that start at or after `newer_from`.

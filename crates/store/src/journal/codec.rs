@@ -63,6 +63,8 @@ struct RecordFields {
     id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     host: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     subagent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

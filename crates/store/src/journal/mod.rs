@@ -12,8 +12,9 @@ mod write;
 
 pub use adopt::adopt;
 pub use deliveries::Delivery;
-pub use names::{name_for, untraced_id, was_pulled};
+pub use names::{conversation_of, name_for, untraced_id, was_pulled};
 pub use read::Journal;
 pub use remove::remove_records;
 pub use stored::StoredRecords;
+pub(crate) use write::lock_journals;
 pub use write::{Appended, append, append_all};

@@ -29,7 +29,7 @@ pub struct Appended {
 }
 
 /// One lock for all journals and their images. The file also holds the latest deliveries.
-pub(super) fn lock_journals(store: &Store, patience: Duration) -> Result<Lock> {
+pub(crate) fn lock_journals(store: &Store, patience: Duration) -> Result<Lock> {
     let path = store.journal_folder().join(".recent");
     match Lock::acquire(&path, patience) {
         Err(error) if error.is_not_found() => {
@@ -73,7 +73,7 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn open(store: &'a Store) -> Result<Self> {
         let mut lock = match lock_journals(store, HOOK_PATIENCE) {
-            Err(Error::LockTimeout(_)) => None,
+            Err(Error::LockTimeout(_) | Error::NoLocks { .. }) => None,
             other => Some(other?),
         };
         let recent = lock.as_mut().map(|lock| Recent::read(&mut lock.file)).unwrap_or_default();

@@ -1,0 +1,47 @@
+//! A review that is passed on is redacted once more, as a push is. A pattern may have been added to
+//! the settings since its sessions were recorded. It names no file that git ignores or that lies outside.
+
+use tracer_git::Git;
+
+use super::piece::Piece;
+use super::report::Review;
+use crate::archive::Archive;
+use crate::cause::Cause;
+use crate::error::Result;
+
+impl Review {
+    pub fn redact(&mut self, archive: &Archive) -> Result<()> {
+        let listed = self.sessions.iter().flat_map(|task| &task.steps).flat_map(|step| &step.files);
+        let listed =
+            Vec::from_iter(listed.filter(|path| path.is_plain()).map(|path| path.as_str()));
+        let ignored = Git::at(archive.workspace.root()).ignored(&listed)?;
+        let redactor = archive.settings.redactor();
+        let (mut texts, mut pieces) = (Vec::<&mut String>::new(), Vec::<&mut Piece>::new());
+        for task in &mut self.sessions {
+            texts.push(&mut task.task);
+            texts.extend(
+                task.adr_problem
+                    .iter_mut()
+                    .chain(task.last_test_run.as_mut().map(|run| &mut run.command)),
+            );
+            texts.extend(task.marks.iter_mut().filter_map(|mark| mark.note.as_mut()));
+            for step in &mut task.steps {
+                texts.extend([&mut step.reason, &mut step.notes]);
+                pieces.extend(&mut step.pieces);
+                step.files.retain(|path| path.is_plain() && !ignored.contains(path.as_str()));
+            }
+        }
+        texts.extend(self.findings.iter_mut().map(|it| &mut it.finding.message));
+        texts.extend(self.gaps.iter_mut().map(|gap| &mut gap.message));
+        pieces
+            .extend(self.undeclared.iter_mut().map(|it| &mut it.piece).chain(&mut self.uncounted));
+        let causes = pieces.into_iter().filter_map(|piece| piece.cause.as_mut());
+        for cause in causes.chain(self.reformatted.iter_mut().map(|it| &mut it.cause)) {
+            if let Cause::Shell { command } | Cause::Mcp { command } = cause {
+                texts.push(command);
+            }
+        }
+        texts.into_iter().for_each(|text| *text = redactor.redact(text).into_owned());
+        Ok(())
+    }
+}
