@@ -3,7 +3,14 @@
 # repository, and TRACER_REV, a commit of it.
 name: tracer review
 
-on: pull_request
+# A pull request can read the default branch's cache, but a cache that it makes serves only itself. So
+# tracer is compiled on the default branch: run this workflow there once, after each change of TRACER_REV.
+# The schedule keeps the cache from expiring.
+on:
+  pull_request:
+  workflow_dispatch:
+  schedule:
+    - cron: "17 4 * * 1,4"
 
 permissions:
   contents: read
@@ -16,7 +23,7 @@ concurrency:
 jobs:
   review:
     # A fork's run may not comment, and its sessions are on the fork.
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    if: github.event_name != 'pull_request' || github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -42,6 +49,7 @@ jobs:
           echo "$RUNNER_TEMP/tracer/bin" >> "$GITHUB_PATH"
 
       - name: Review
+        if: github.event_name == 'pull_request'
         env:
           BASE: ${{ github.base_ref }}
         run: |
@@ -49,6 +57,7 @@ jobs:
           tracer review "origin/$BASE..HEAD" --format markdown > "$RUNNER_TEMP/review.md"
 
       - name: Comment
+        if: github.event_name == 'pull_request'
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}

@@ -12,7 +12,7 @@ use crate::ui;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tracer pull && tracer review")]
 pub struct Args {
-    /// A remote's name or URL [default: origin]
+    /// A remote's name or URL [default: the one in the settings, or origin]
     #[arg(long)]
     remote: Option<String>,
     /// Print JSON
@@ -21,10 +21,11 @@ pub struct Args {
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let remote = Remote::for_pull(workspace, args.remote.as_deref())?;
-    let pulled = ui::with_progress("Checking", |progress| {
-        tracer_share::pull(&remote, workspace.store(), progress)
-    })?;
+    workspace.settings().mistakes.iter().for_each(|mistake| ui::warn(mistake));
+    let remote =
+        Remote::for_pull(&workspace.whole_repository().with_relatives(), args.remote.as_deref())?;
+    let pulled =
+        ui::with_progress("Checking", |progress| tracer_share::pull(&remote, workspace, progress))?;
     ui::warn_skipped(&pulled.skipped);
     pulled.withdrawn.iter().for_each(|id| {
         ui::warn(&format!("session {id} was withdrawn; `tracer rm {id}` deletes your copy"))

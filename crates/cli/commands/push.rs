@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
+use tracer_git::Git;
 use tracer_insight::listing::Named;
 use tracer_insight::review;
 use tracer_insight::{Archive, Filter, Freshness, Timeline, timelines};
@@ -10,12 +11,12 @@ use tracer_model::SessionId;
 use tracer_model::text::count;
 use tracer_render::escape::safe;
 use tracer_render::listing;
-use tracer_share::{Bundle, Pushed, REF, Remote, Skipped};
+use tracer_share::{Bundle, Pushed, Remote, Skipped};
 use tracer_store::Workspace;
 
 use crate::failure::failure;
 use crate::records::{self, SESSION_HELP};
-use crate::ui;
+use crate::{pre_push, ui};
 
 /// Share sessions through the repository's remote, under refs/tracer/sessions
 ///
@@ -33,7 +34,7 @@ pub struct Args {
     /// Choose the sessions against this base, as `review` does
     #[arg(long, value_name = "BASE[..HEAD]", conflicts_with_all = ["sessions", "all"])]
     base: Option<String>,
-    /// A remote's name or URL [default: the one that `git push` uses for this branch]
+    /// A remote's name or URL [default: the one in the settings, or the one that `git push` uses]
     #[arg(long)]
     remote: Option<String>,
     /// Also send prompts and the agent's thoughts
@@ -42,6 +43,9 @@ pub struct Args {
     /// Take these sessions off the remote instead. One that is not here needs its whole id
     #[arg(long, requires = "sessions", conflicts_with = "with_prompts")]
     withdraw: bool,
+    /// For a pre-push hook, with its arguments: send the sessions of the branches being pushed, quietly, and always exit 0
+    #[arg(long, conflicts_with_all = ["all", "base", "withdraw", "dry_run", "json"])]
+    pub hook: bool,
     /// Print every byte that would leave the machine, and send nothing
     #[arg(long)]
     dry_run: bool,
@@ -66,30 +70,76 @@ struct SentFile<'a> {
     text: Option<Cow<'a, str>>,
 }
 
+/// The paths that are shared start at the top of the repository, whichever folder is the workspace.
+fn whole(workspace: &Workspace) -> Workspace {
+    workspace.announce();
+    workspace.whole_repository().settled(tracer_git::is_stashed).with_relatives()
+}
+
+/// A failure costs one line, and never the user's push.
+pub fn in_hook(workspace: tracer_store::Result<Workspace>, args: &Args) {
+    let share = || -> Result<()> {
+        let workspace = &whole(&workspace?);
+        if !workspace.family().any(|it| it.store().exists()) {
+            return Ok(());
+        }
+        let gits = args.sessions.first().map(String::as_str);
+        let remote = Remote::for_push(workspace, args.remote.as_deref(), gits)?.quiet();
+        let archive = Archive::open(workspace, Freshness::Quick)?;
+        let mut ids = BTreeSet::new();
+        for range in pre_push::ranges(&Git::at(workspace.root()), remote.shared_ref())? {
+            ids.extend(in_review(&archive, range.as_deref())?);
+        }
+        let bundles = bundles(&archive, with_ids(&archive, &ids)?, true, args)?;
+        if !bundles.is_empty() {
+            ui::warn_skipped(
+                &tracer_share::push(&remote, workspace, &bundles, false, &|_, _| {})?.skipped,
+            );
+        }
+        Ok(())
+    };
+    if let Ok(Err(error)) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(share)) {
+        ui::warn(&format!("tracer shared no sessions: {error}"));
+    }
+}
+
+fn bundles(
+    archive: &Archive,
+    mut timelines: Vec<Timeline>,
+    with_marks: bool,
+    args: &Args,
+) -> Result<Vec<Bundle>> {
+    let whole = timelines.len();
+    // A regression is found long after its branch has gone, and its mark must still travel.
+    for id in archive.workspace.marked_sessions().iter().filter(|_| with_marks) {
+        if !timelines[..whole].iter().any(|timeline| timeline.session.id == *id) {
+            timelines.extend(timelines::by_id(archive, id)?);
+        }
+    }
+    if timelines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut bundles = Bundle::of(&archive.workspace, &timelines, args.with_prompts)?;
+    bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
+    Ok(bundles)
+}
+
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let remote = Remote::for_push(workspace, args.remote.as_deref())?;
+    let workspace = &whole(workspace);
+    let remote = Remote::for_push(workspace, args.remote.as_deref(), None)?;
     if args.withdraw {
         return withdraw(workspace, &remote, args);
     }
     let archive = records::open(workspace, Freshness::Quick)?;
-    let mut timelines = chosen(&archive, args)?;
-    let whole = timelines.len();
-    // A regression is found long after its branch has gone, and its mark must still travel.
-    for id in workspace.store().marked_sessions().iter().filter(|_| args.sessions.is_empty()) {
-        if !timelines[..whole].iter().any(|timeline| timeline.session.id == *id) {
-            timelines.extend(timelines::by_id(&archive, id)?);
-        }
-    }
-    if timelines.is_empty() {
+    let bundles = bundles(&archive, chosen(&archive, args)?, args.sessions.is_empty(), args)?;
+    if bundles.is_empty() {
         ui::note(
             "There is nothing to push: no session explains this branch. Name sessions, or pass --all.",
         );
         return present(&remote, &Pushed::default(), &[], args);
     }
-    let mut bundles = Bundle::of(workspace, &timelines, args.with_prompts)?;
-    bundles[whole..].iter_mut().for_each(|bundle| bundle.only_marks = true);
     let pushed = ui::with_progress("Preparing", |progress| {
-        tracer_share::push(&remote, workspace.store(), &bundles, args.dry_run, progress)
+        tracer_share::push(&remote, workspace, &bundles, args.dry_run, progress)
     })?;
     ui::warn_skipped(&pushed.skipped);
     if pushed.sent.is_empty() && !pushed.skipped.is_empty() && !args.sessions.is_empty() {
@@ -99,9 +149,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let named =
         sent.map(|bundle| Named { session_id: bundle.id.clone(), task: bundle.task.clone() });
     present(&remote, &pushed, &Vec::from_iter(named), args)?;
-    if pushed.has_too_large {
+    if pushed.has_unacceptable {
         return Err(failure(
-            "a session is too large to be shared",
+            "a session cannot be shared",
             "see the warnings above; the others were sent",
         ));
     }
@@ -112,8 +162,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     match pushed.sent.len() {
         0 => ui::note(&format!("{} is up to date.", remote.name)),
         sent => ui::note(&format!(
-            "{verb} {} to {REF} on {}, {prompts} prompts and thoughts.",
+            "{verb} {} to {} on {}, {prompts} prompts and thoughts.",
             count(sent, "session"),
+            remote.shared_ref(),
             remote.name
         )),
     }
@@ -130,12 +181,20 @@ fn chosen(archive: &Archive, args: &Args) -> tracer_insight::Result<Vec<Timeline
             .into_iter()
             .map(|session| session.session_id)
             .collect(),
-        false => review::review(archive, args.base.as_deref(), false, &review::Gate::default())?
-            .sessions
-            .into_iter()
-            .map(|task| task.session_id)
-            .collect(),
+        false => in_review(archive, args.base.as_deref())?,
     };
+    with_ids(archive, &ids)
+}
+
+fn in_review(
+    archive: &Archive,
+    range: Option<&str>,
+) -> tracer_insight::Result<BTreeSet<SessionId>> {
+    let review = review::review(archive, range, false, &review::Gate::default())?;
+    Ok(review.sessions.into_iter().map(|task| task.session_id).collect())
+}
+
+fn with_ids(archive: &Archive, ids: &BTreeSet<SessionId>) -> tracer_insight::Result<Vec<Timeline>> {
     ids.iter().filter_map(|id| timelines::by_id(archive, id).transpose()).collect()
 }
 
@@ -175,9 +234,10 @@ fn withdraw(workspace: &Workspace, remote: &Remote, args: &Args) -> Result<()> {
         return Ok(());
     }
     ui::note(&format!(
-        "Withdrew {} from {}. The history of {REF} still has it, and so does whoever pulled it.",
+        "Withdrew {} from {}. The history of {} still has it, and so does whoever pulled it.",
         count(pushed.sent.len(), "session"),
-        remote.name
+        remote.name,
+        remote.shared_ref()
     ));
     Ok(())
 }

@@ -52,13 +52,17 @@ enum Format {
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let (archive, target, timeline) = args.session.load(workspace)?;
-    let audit = || Audit::new(&timeline, &archive);
+
     match args.format {
-        _ if args.json => Ok(ui::json(&json::SessionView::whole(&timeline, audit()))?),
+        _ if args.json => {
+            Ok(ui::json(&json::SessionView::whole(&timeline, Audit::new(&timeline, &archive)))?)
+        }
         Format::Mermaid => diagram(workspace, &timeline, args.max_nodes),
         Format::Html => {
             let surviving = source::surviving(&archive, &timeline, None)?;
-            Ok(ui::raw(&html::session_page(&timeline, audit(), &surviving, args.verbose))?)
+            let timeline = tracer_share::as_shared(&archive.workspace, timeline, args.verbose)?;
+            let audit = Audit::new(&timeline, &archive);
+            Ok(ui::raw(&html::session_page(&timeline, audit, &surviving, args.verbose))?)
         }
         Format::Terminal => tree(workspace, &target, timeline, args),
     }

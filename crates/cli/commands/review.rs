@@ -83,7 +83,10 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let archive = records::open(workspace, Freshness::Quick)?;
     let with_diff = args.diff || args.format == Format::Html;
-    let review = review::review(&archive, args.range.as_deref(), with_diff, &args.gate())?;
+    let mut review = review::review(&archive, args.range.as_deref(), with_diff, &args.gate())?;
+    if args.format != Format::Terminal {
+        review.redact(&archive)?;
+    }
     ui::warn_unreadable(&archive.unreadable_images());
     let shown = match args.format {
         _ if args.json => ui::json(&review),

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use tracer_model::record::{Action, Edit, Lines, Record};
-use tracer_store::Store;
+use tracer_store::Workspace;
 use tracer_store::images::{Images, Pack};
 
 /// Adds to `pack` the images that the records name or hold, and has them all name theirs. An edit
 /// whose image is lost goes without its lines.
 pub(crate) fn gather<'r>(
-    store: &Store,
+    workspace: &Workspace,
     records: impl Iterator<Item = &'r mut Record>,
     pack: &mut Pack,
 ) {
@@ -19,7 +19,7 @@ pub(crate) fn gather<'r>(
             by_path.entry(edit.path.clone()).or_default().push(edit);
         }
     }
-    let mut images = Images::new(store);
+    let mut images = Images::new(workspace);
     for (path, edits) in by_path {
         let mut previous = None;
         for edit in edits {

@@ -9,6 +9,20 @@ use tracer_store::journal::StoredRecords;
 use tracer_store::marks::{self, StoredMark};
 use tracer_store::stored_trace::StoredTrace;
 
+use crate::layout::{Kind, Name};
+
+/// All that a pull checks of one file, for a push to check first.
+pub(crate) fn check(path: &str, bytes: &[u8]) -> Result<(), String> {
+    within(&limits::TRACE_FILE, "it", bytes.len())?;
+    let Name { id, kind, .. } = Name::parse(path)?;
+    match kind {
+        Kind::Trace(_) => trace(bytes, &id).map(drop),
+        Kind::Journal(_) => records(bytes, &id).map(drop),
+        Kind::Marks => marks(bytes).map(drop),
+        Kind::Images | Kind::Withdrawn => Ok(()),
+    }
+}
+
 pub(crate) fn bytes(objects: &mut Objects, file: &TreeFile) -> Result<Vec<u8>, String> {
     let size = file.size.ok_or("it is not a regular file")?;
     within(&limits::TRACE_FILE, "it", usize::try_from(size).unwrap_or(usize::MAX))?;

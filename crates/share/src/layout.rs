@@ -13,7 +13,7 @@ use tracer_model::SessionId;
 pub(crate) const IMAGES: &str = "images";
 pub(crate) const MARKS: &str = "marks";
 pub(crate) const WITHDRAWN: &str = "withdrawn";
-pub(crate) const CONVERSATION_DIGITS: usize = 16;
+const CONVERSATION_DIGITS: usize = 16;
 
 pub(crate) enum Kind<'a> {
     Trace(&'a str),

@@ -11,8 +11,8 @@ mod pull;
 mod push;
 mod remote;
 
-pub use outgoing::Bundle;
+pub use outgoing::{Bundle, as_shared};
 pub use progress::{Progress, Skipped};
 pub use pull::{Pulled, pull};
 pub use push::{Pushed, push, withdraw};
-pub use remote::{REF, Remote};
+pub use remote::Remote;

@@ -1,19 +1,17 @@
 //! What of a session may leave the machine. It is built anew from the fields that tracer knows,
 //! so that nothing goes along by accident.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tracer_git::Git;
-use tracer_insight::{Error, Result, Timeline};
+use tracer_insight::{Error, Result, Timeline, authorship};
 use tracer_model::mark;
 use tracer_model::record::{Action, Record};
-use tracer_model::trace::{self, FORMAT, Trace};
+use tracer_model::trace::{self, Trace};
 use tracer_model::{RepoPath, SessionId, file_kinds};
 use tracer_store::marks::StoredMark;
 use tracer_store::stored_trace::StoredTrace;
-use tracer_store::{Redactor, Store, Workspace};
-
-use crate::layout::CONVERSATION_DIGITS;
+use tracer_store::{Redactor, Workspace, journal};
 
 pub struct Bundle {
     pub id: SessionId,
@@ -34,22 +32,33 @@ impl Bundle {
         timelines: &[Timeline],
         with_prompts: bool,
     ) -> Result<Vec<Self>> {
-        let settings = workspace.settings();
-        if let Some(mistake) = settings.privacy_mistake() {
+        if let Some(mistake) = workspace.settings().privacy_mistake() {
             return Err(Error::question(mistake, "nothing is shared until the settings are valid"));
         }
-        let named = timelines.iter().flat_map(named_paths).filter(|path| path.is_plain());
-        let named: BTreeSet<&str> = named.map(RepoPath::as_str).collect();
-        let ignored = Git::at(workspace.root()).ignored(&Vec::from_iter(named))?;
-        let is_shared = |path: &RepoPath| path.is_plain() && !ignored.contains(path.as_str());
-        let filter = Filter {
-            redactor: settings.redactor(),
-            with_prompts,
-            is_shared: &is_shared,
-            store: workspace.store(),
-        };
+        let filter = Filter::new(workspace, timelines, with_prompts)?;
         timelines.iter().map(|timeline| filter.bundle(timeline)).collect()
     }
+}
+
+/// A session without what a push would leave out, for a page that is passed on.
+pub fn as_shared(
+    workspace: &Workspace,
+    mut timeline: Timeline,
+    with_prompts: bool,
+) -> Result<Timeline> {
+    let filter = Filter::new(workspace, std::slice::from_ref(&timeline), with_prompts)?;
+    timeline.actions.retain_mut(|action| {
+        action.words.take_if(|_| !with_prompts);
+        filter.redact(&mut action.words);
+        filter.record(action.record.clone()).map(|record| action.record = record).is_some()
+    });
+    for follow_up in &mut timeline.follow_ups {
+        filter.redact(&mut follow_up.request);
+        follow_up.files.retain(|path| filter.is_shared(path));
+    }
+    let (id, mut marks) = (timeline.session.id.clone(), timeline.session.marks.clone());
+    filter.redact(marks.iter_mut().filter_map(|mark| mark.note.as_mut()));
+    Ok(timeline.with_traces(|trace| filter.trace(&id, trace), marks))
 }
 
 fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &RepoPath> {
@@ -69,47 +78,59 @@ fn named_paths(timeline: &Timeline) -> impl Iterator<Item = &RepoPath> {
                 .iter()
                 .filter_map(|it| Some(&it.header.without_hooks.as_ref()?.folder)),
         )
+        .chain(&timeline.session.header().package)
+        .chain(timeline.follow_ups.iter().flat_map(|follow_up| &follow_up.files))
         .chain(timeline.actions.iter().filter_map(|action| Some(action.touch()?.1)))
 }
 
 struct Filter<'a> {
     redactor: Redactor,
     with_prompts: bool,
-    store: &'a Store,
-    is_shared: &'a dyn Fn(&RepoPath) -> bool,
+    workspace: &'a Workspace,
+    user: Option<String>,
+    ignored: HashSet<String>,
 }
 
-impl Filter<'_> {
+impl<'a> Filter<'a> {
+    fn new(workspace: &'a Workspace, timelines: &[Timeline], with_prompts: bool) -> Result<Self> {
+        let named = timelines.iter().flat_map(named_paths).filter(|path| path.is_plain());
+        let named: BTreeSet<&str> = named.map(RepoPath::as_str).collect();
+        let ignored = Git::at(workspace.root()).ignored(&Vec::from_iter(named))?;
+        let (redactor, user) = (workspace.settings().redactor(), authorship::user(workspace));
+        Ok(Self { redactor, with_prompts, workspace, user, ignored })
+    }
+
+    fn is_shared(&self, path: &RepoPath) -> bool {
+        path.is_plain() && !self.ignored.contains(path.as_str())
+    }
     fn bundle(&self, timeline: &Timeline) -> Result<Bundle> {
         let session = &timeline.session;
         let id: SessionId = session.id.parse()?;
         let (day, _) = session.parts[0].header.started().unwrap_or_default().to_names();
+        let author = authorship::author_of(timeline, self.user.as_deref());
         let parts = session.parts.iter().filter(|_| !session.untraced);
         let traces = parts.map(|part| {
-            self.trace(
-                &id,
-                Trace {
-                    format: Some(FORMAT),
-                    session: part.header.clone(),
-                    events: session.steps[part.steps.clone()].raw.to_vec(),
-                },
-            )
+            let mut trace = session.trace_of(part);
+            trace.session.author.clone_from(&author);
+            let trace = self.trace(&id, trace);
+            let (_, time) = trace.session.started().unwrap_or_default().to_names();
+            (format!("{time}_{}.json", trace.session.slug), trace.into())
         });
         let mut journals: BTreeMap<String, Vec<Record>> = BTreeMap::new();
         for action in &timeline.actions {
-            let conversation = action
-                .journal
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .chars()
-                .take(CONVERSATION_DIGITS)
-                .collect();
-            if let Some(record) = self.record(action.record.clone()) {
-                journals.entry(conversation).or_default().push(record);
+            // An untraced session has the markers of the conversation's traces that are gone.
+            let is_anothers =
+                matches!(&action.record.action, Action::Trace { session, .. } if *session != id);
+            if let Some(record) = self.record(action.record.clone()).filter(|_| !is_anothers) {
+                journals.entry(journal::conversation_of(&action.journal)).or_default().push(record);
             }
         }
-        let mut marks = self.store.mark_history(&id).0;
+        for first in
+            journals.values_mut().filter(|_| session.untraced).filter_map(|it| it.first_mut())
+        {
+            first.author.clone_from(&author);
+        }
+        let mut marks = self.workspace.mark_history(&id).0;
         // A note that was taken back need not leave, only that it was.
         let standing = mark::standing(&marks);
         marks.retain(|mark| mark.note.is_none() || standing.contains(mark));
@@ -129,13 +150,14 @@ impl Filter<'_> {
         texts.into_iter().for_each(|text| *text = self.redactor.redact(text).into_owned());
     }
 
-    fn trace(&self, id: &SessionId, mut trace: Trace) -> (String, StoredTrace) {
+    fn trace(&self, id: &SessionId, mut trace: Trace) -> Trace {
         let header = &mut trace.session;
         let branch = header.git.as_mut().and_then(|git| git.branch.as_mut());
         self.redact(
             [
                 Some(&mut header.task),
                 header.adr_id.as_mut(),
+                header.author.as_mut(),
                 header.cursor_stats.model.as_mut(),
                 branch,
             ]
@@ -143,9 +165,10 @@ impl Filter<'_> {
             .flatten(),
         );
         (header.session_id, header.slug) = (id.clone(), trace::slug(&header.task));
-        header.repo_snapshot.retain(|path| (self.is_shared)(path));
+        header.repo_snapshot.retain(|path| self.is_shared(path));
         header.other_arguments.clear();
-        header.without_hooks.take_if(|it| !(self.is_shared)(&it.folder));
+        header.package.take_if(|folder| !self.is_shared(folder));
+        header.without_hooks.take_if(|it| !self.is_shared(&it.folder));
         header.cursor_stats.declared.clear();
         header.cursor_stats.composer_id = None;
         for step in &mut trace.events {
@@ -158,15 +181,14 @@ impl Filter<'_> {
                 &mut step.files_created,
                 &mut step.files_deleted,
             ] {
-                list.retain(|path| (self.is_shared)(path));
+                list.retain(|path| self.is_shared(path));
             }
             step.kind = (*self.redactor.redact(step.kind.as_ref())).into();
             step.parent_step_id =
                 step.parent_step_id.as_ref().map(|id| (*self.redactor.redact(id)).into());
             step.other_arguments.clear();
         }
-        let (_, time) = trace.session.started().unwrap_or_default().to_names();
-        (format!("{time}_{}.json", trace.session.slug), trace.into())
+        trace
     }
 
     /// A prompt without its text still marks a turn, and a thought without its text names a model.
@@ -185,12 +207,10 @@ impl Filter<'_> {
             Action::Gap { message } => self.redact([message]),
             Action::Mcp { server, tool, .. } => self.redact([tool].into_iter().chain(server)),
             Action::TurnEnd { transcript, .. } => *transcript = None,
-            Action::Read { path } | Action::Delete { path } => {
-                (self.is_shared)(path).then_some(())?
-            }
+            Action::Read { path } | Action::Delete { path } => self.is_shared(path).then_some(())?,
             Action::Edit(edit) => {
-                (self.is_shared)(&edit.path).then_some(())?;
-                edit.renamed_from.take_if(|former| !(self.is_shared)(former));
+                self.is_shared(&edit.path).then_some(())?;
+                edit.renamed_from.take_if(|former| !self.is_shared(former));
                 // An earlier release, which knew fewer kinds of secret file, may have recorded it.
                 if file_kinds::holds_secrets(&edit.path) {
                     (edit.lines, edit.hunks) = (None, None);

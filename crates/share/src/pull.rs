@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use tracer_git::{Objects, TreeFile};
 use tracer_insight::Result;
 use tracer_model::SessionId;
+use tracer_model::trace::Step;
 use tracer_store::images::Pack;
 use tracer_store::stored_trace::Merged;
-use tracer_store::{Error, Store, received};
+use tracer_store::{Error, Workspace, received};
 
 use crate::incoming;
 use crate::layout::{IMAGES, Kind, Name};
@@ -49,7 +50,10 @@ impl From<Error> for Failure {
     }
 }
 
-pub fn pull(remote: &Remote, store: &Store, progress: Progress) -> Result<Pulled> {
+/// `nearest` is the workspace that the pull was started in. Sessions go to the top of its repository.
+pub fn pull(remote: &Remote, nearest: &Workspace, progress: Progress) -> Result<Pulled> {
+    let top = nearest.whole_repository().with_relatives();
+    let (nearest, mut of_package) = (nearest.with_relatives(), HashSet::new());
     let Some(tip) = remote.sessions.fetch()? else { return Ok(Pulled::default()) };
     let mut files = remote.git.tree(&tip)?;
     // Traces first: the records of one that is refused would be joined to the wrong steps, or to none.
@@ -64,7 +68,13 @@ pub fn pull(remote: &Remote, store: &Store, progress: Progress) -> Result<Pulled
             continue;
         }
         let images = by_path.get(&*format!("{folder}/{IMAGES}")).copied();
-        match receive(store, &mut objects, file, images, &mut pulled) {
+        if nearest.root() != top.root()
+            && is_relative_to_package(&nearest, &top, &mut objects, file)
+        {
+            of_package.insert(folder);
+        }
+        let workspace = if of_package.contains(folder) { &nearest } else { &top };
+        match receive(workspace, &mut objects, file, images, &mut pulled) {
             Ok(()) => {}
             Err(Failure::Stop(error)) => return Err(error.into()),
             Err(Failure::Skip(problem)) => {
@@ -76,8 +86,26 @@ pub fn pull(remote: &Remote, store: &Store, progress: Progress) -> Result<Pulled
     Ok(pulled)
 }
 
+/// The first release pushed a package's sessions with paths from that package, and did not say so.
+fn is_relative_to_package(
+    package: &Workspace,
+    top: &Workspace,
+    objects: &mut Objects,
+    file: &TreeFile,
+) -> bool {
+    let Ok(Name { id, kind: Kind::Trace(_), .. }) = Name::parse(&file.path) else { return false };
+    incoming::bytes(objects, file).and_then(|bytes| incoming::trace(&bytes, &id)).is_ok_and(
+        |stored| {
+            let listed = || stored.trace().events.iter().flat_map(Step::files_changed);
+            let found_in =
+                |it: &Workspace| listed().filter(|path| it.root().join(path).exists()).count();
+            stored.trace().session.author.is_none() && found_in(package) > found_in(top)
+        },
+    )
+}
+
 fn receive(
-    store: &Store,
+    workspace: &Workspace,
     objects: &mut Objects,
     file: &TreeFile,
     images: Option<&TreeFile>,
@@ -85,7 +113,11 @@ fn receive(
 ) -> Result<(), Failure> {
     let Name { day, id, kind } = Name::parse(&file.path)?;
     let mut bytes = || incoming::bytes(objects, file);
+    let store = workspace.store();
+    let holder = workspace.family().find(|it| it.store().session_folder(&id).is_ok());
     let is_new = match kind {
+        // Its paths are written from another folder there, so the two cannot be merged.
+        Kind::Trace(_) if holder.is_some_and(|it| it.store().home() != store.home()) => false,
         Kind::Trace(name) => {
             match received::trace(store, day, &id, name, incoming::trace(&bytes()?, &id)?)? {
                 Merged::Diverged => {
@@ -100,7 +132,7 @@ fn receive(
             let records = incoming::records(&bytes()?, &id)?;
             let images = images.map(|images| incoming::bytes(objects, images)).transpose()?;
             received::records(
-                store,
+                workspace,
                 conversation,
                 &id,
                 records,
@@ -111,7 +143,7 @@ fn receive(
         Kind::Images => false,
         Kind::Marks => store.add_marks(&id, &incoming::marks(&bytes()?)?)?,
         Kind::Withdrawn => {
-            pulled.withdrawn.extend(store.session_folder(&id).is_ok().then(|| id.clone()));
+            pulled.withdrawn.extend(holder.map(|_| id.clone()));
             false
         }
     };

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use tracer_git::{Objects, TreeEdit, TreeFile};
 use tracer_insight::{Error, Result};
-use tracer_model::{SessionId, Timestamp, limits, paths};
+use tracer_model::{SessionId, Timestamp, paths};
 use tracer_store::images::Pack;
 use tracer_store::stored_trace::{Merged, same_trace};
-use tracer_store::{Store, marks};
+use tracer_store::{Workspace, marks};
 
 use crate::layout::{IMAGES, MARKS, WITHDRAWN};
 use crate::outgoing::Bundle;
 use crate::progress::{Progress, Skipped};
-use crate::remote::{REF, Remote};
+use crate::remote::Remote;
 use crate::{images, incoming};
 
 const ATTEMPTS: u64 = 12;
@@ -25,8 +25,8 @@ pub struct Pushed {
     /// Exactly what was sent.
     pub edits: Vec<TreeEdit>,
     pub skipped: Vec<Skipped>,
-    /// One of those is past what a pull accepts, so trying again will not help.
-    pub has_too_large: bool,
+    /// One of those is what no pull would accept, so trying again will not help.
+    pub has_unacceptable: bool,
 }
 
 /// The files of the ref, by the folder that holds them.
@@ -34,7 +34,7 @@ type Tree<'a> = BTreeMap<&'a str, Vec<&'a TreeFile>>;
 
 pub fn push(
     remote: &Remote,
-    store: &Store,
+    workspace: &Workspace,
     bundles: &[Bundle],
     dry_run: bool,
     progress: Progress,
@@ -44,17 +44,15 @@ pub fn push(
         for (number, bundle) in bundles.iter().enumerate() {
             progress(number, bundles.len());
             match additions(
-                store,
+                workspace,
                 bundle,
                 tree.get(&*bundle.folder).map_or(&[], Vec::as_slice),
                 objects,
             ) {
                 Ok(edits) if edits.is_empty() => {}
-                Ok(edits) if let Some(name) = too_large(&edits) => {
-                    let problem =
-                        format!("{}, which no pull accepts", limits::TRACE_FILE.exceeded(&name));
+                Ok(edits) if let Some(problem) = edits.iter().find_map(refusal) => {
                     pushed.skipped.push(Skipped { name: bundle.id.to_string(), problem });
-                    pushed.has_too_large = true;
+                    pushed.has_unacceptable = true;
                 }
                 Ok(edits) => {
                     pushed.sent.push(bundle.id.clone());
@@ -69,12 +67,9 @@ pub fn push(
     })
 }
 
-fn too_large(edits: &[TreeEdit]) -> Option<String> {
-    let is_too_large = |bytes: &Vec<u8>| bytes.len() > limits::TRACE_FILE.max;
-    edits
-        .iter()
-        .find(|(_, bytes)| bytes.as_ref().is_some_and(is_too_large))
-        .map(|(name, _)| name.clone())
+fn refusal((path, bytes): &TreeEdit) -> Option<String> {
+    let problem = incoming::check(path, bytes.as_deref()?).err()?;
+    Some(format!("no pull would accept {path}: {problem}"))
 }
 
 /// Takes sessions out of the ref's tree, and marks them so that nobody's push brings them back.
@@ -133,12 +128,15 @@ fn update(
             return Err(refusal.into());
         }
     }
-    Err(Error::question(format!("{REF} kept changing during {ATTEMPTS} attempts"), "try again"))
+    Err(Error::question(
+        format!("{} kept changing during {ATTEMPTS} attempts", remote.shared_ref()),
+        "try again",
+    ))
 }
 
 /// The files of a session that the remote lacks, or has less of.
 fn additions(
-    store: &Store,
+    workspace: &Workspace,
     bundle: &Bundle,
     there: &[&TreeFile],
     objects: &mut Objects,
@@ -175,7 +173,7 @@ fn additions(
         remote_copy(objects, named(IMAGES), |bytes| Ok(bytes.to_vec()))?.unwrap_or_default(),
     );
     let known = pack.as_bytes().len();
-    images::gather(store, journals.values_mut().flatten(), &mut pack);
+    images::gather(workspace, journals.values_mut().flatten(), &mut pack);
     edits
         .extend((pack.as_bytes().len() > known).then(|| (IMAGES.into(), pack.as_bytes().to_vec())));
     for (conversation, records) in journals {

@@ -4,7 +4,7 @@ use tracer_git::{Git, RemoteRef};
 use tracer_insight::{Error, Result};
 use tracer_store::Workspace;
 
-pub const REF: &str = "refs/tracer/sessions";
+const DEFAULT_REF: &str = "refs/tracer/sessions";
 
 pub struct Remote {
     /// Safe to print: a URL has lost its credentials.
@@ -14,18 +14,34 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// The given remote, or else the one that `git push` would use. Sessions must not go to a
-    /// public `origin` while their branch goes to a private copy.
-    pub fn for_push(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
-        let configured = Git::at(workspace.root()).push_remote()?;
-        let remote = Self::for_pull(workspace, given.or(configured.as_deref()))?;
+    /// The given remote, or else the one in the settings, or else the one that git pushes to.
+    /// Sessions must not go to a public `origin` while their branch goes to a private copy.
+    pub fn for_push(
+        workspace: &Workspace,
+        given: Option<&str>,
+        gits: Option<&str>,
+    ) -> Result<Self> {
+        let (saved, configured) =
+            (workspace.settings().remote, Git::at(workspace.root()).push_remote()?);
+        let remote = Self::for_pull(
+            workspace,
+            given.or(saved.as_deref()).or(gits).or(configured.as_deref()),
+        )?;
         Ok(Self { sessions: remote.sessions.for_pushing()?, ..remote })
     }
 
-    /// The given remote, or else `origin`, or else the only one.
+    pub fn quiet(self) -> Self {
+        Self { sessions: self.sessions.quiet(), ..self }
+    }
+
+    pub fn shared_ref(&self) -> &str {
+        self.sessions.name()
+    }
+
+    /// The given remote, or else the one in the settings, or `origin`, or the only one.
     pub fn for_pull(workspace: &Workspace, given: Option<&str>) -> Result<Self> {
-        let git = Git::at(workspace.root());
-        let remotes = git.remotes()?;
+        let (git, settings) = (Git::at(workspace.root()), workspace.settings());
+        let (given, remotes) = (given.or(settings.remote.as_deref()), git.remotes()?);
         let name = match (given, &remotes[..]) {
             (Some(given), _) => given,
             (None, [only]) => only,
@@ -43,7 +59,7 @@ impl Remote {
                 ));
             }
         };
-        let sessions = git.remote_ref(name, REF);
+        let sessions = git.remote_ref(name, settings.shared_ref.as_deref().unwrap_or(DEFAULT_REF));
         Ok(Self { name: sessions.shown(), sessions, git })
     }
 }
