@@ -10,5 +10,10 @@
       <artifactId>neo4j</artifactId>
       <version>5.26.30</version>
     </dependency>
+    <dependency>
+      <groupId>org.neo4j</groupId>
+      <artifactId>cypher-shell</artifactId>
+      <version>5.26.30</version>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ use std::io::{self, BufWriter};
 
 use anyhow::Result;
 use tracer_git::Git;
+use tracer_insight::authorship::Accounts;
 use tracer_insight::why;
 use tracer_insight::{Archive, Error, Freshness, survey};
 use tracer_model::Timestamp;
@@ -14,7 +15,7 @@ use crate::records;
 /// Write all sessions as a script for Neo4j, or one commit's attribution as an Agent Trace record
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tracer export --format cypher | cypher-shell\n  tracer export --format agent-trace --rev v2.3.0"
+    after_help = "Examples:\n  tracer export --format cypher | NEO4J_PASSWORD=... cypher-shell -u neo4j\n  tracer export --format agent-trace --rev v2.3.0"
 )]
 pub struct Args {
     /// What to write
@@ -65,10 +66,12 @@ fn write_cypher(archive: &Archive, args: &Args) -> Result<()> {
         .clone()
         .map_or_else(|| Git::at(home).identity(&folder), Ok)
         .map_err(Error::from)?;
-    let mut script = cypher::Script::start(BufWriter::new(io::stdout().lock()), &repository)?;
+    let accounts = Accounts::of(archive, None, true)?;
+    let mut script =
+        cypher::Script::start(BufWriter::new(io::stdout().lock()), &repository, &accounts)?;
     for audited in survey::audited(archive, survey::changed_since(archive, args.since)?) {
         let (timeline, audit) = audited?;
-        script.add(&timeline, &audit)?;
+        script.add(&timeline, &audit, &accounts.share_of(&timeline))?;
     }
     Ok(script.finish()?)
 }

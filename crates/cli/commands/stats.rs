@@ -6,19 +6,23 @@ use tracer_store::Workspace;
 use crate::records;
 use crate::ui;
 
-/// Show which files agents change most, what sessions cost, and which findings precede regressions
+/// Show how much code agents wrote, what it cost, which files they change most, and which findings precede regressions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tracer stats --since 30d")]
 pub struct Args {
     /// Only sessions started since then: an age such as 30d, or a date
     #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
+    /// Do not count the work tree's lines, which takes longest in a large repository
+    #[arg(long)]
+    no_lines: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let stats = stats::stats(&records::open(workspace, Freshness::Full)?, args.since)?;
+    let stats =
+        stats::stats(&records::open(workspace, Freshness::Full)?, args.since, !args.no_lines)?;
     Ok(ui::present(args.json, &stats, |page| tracer_render::stats::write(page, &stats))?)
 }

@@ -5,14 +5,13 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 use tracer_insight::audit::{Audit, Finding};
+use tracer_insight::authorship::{Accounts, Share};
 use tracer_insight::{Link, Timeline};
 use tracer_model::trace::Touch;
 use tracer_model::{RepoPath, StepIndex, Timestamp};
 
-use crate::escape::is_unsafe;
-
 const BATCH_BYTES: usize = 256 * 1024;
-const LABELS: [&str; 5] = ["Session", "Step", "File", "Finding", "Mark"];
+const LABELS: [&str; 6] = ["Repository", "Session", "Step", "File", "Finding", "Mark"];
 
 #[derive(Clone, Copy)]
 enum Table {
@@ -31,7 +30,8 @@ enum Table {
 const STATEMENTS: [&str; 7] = [
     "MERGE (s:Session {key: r[0]}) SET s.repository = r[1], s.id = r[2], s.task = r[3], s.outcome = r[4], \
      s.observed = r[5], s.marked = r[6], s.adr_id = r[7], s.model = r[8], s.tokens = r[9], s.measured = r[10], \
-     s.cost_usd = r[11], s.started_at = datetime(r[12]), s.ended_at = datetime(r[13]) \
+     s.cost_usd = r[11], s.started_at = datetime(r[12]), s.ended_at = datetime(r[13]), \
+     s.author = r[16], s.host = r[17], s.own_tokens = r[18], s.own_cost_usd = r[19], s.lines_written = r[20], s.lines = r[21] \
      FOREACH (old IN [(s)-[:HAS_FINDING|HAS_MARK]->(x) WHERE NOT x.key IN r[14] | x] | DETACH DELETE old) \
      FOREACH (old IN [(s)-[t:TOUCHED]->(f) WHERE NOT t.action + ' ' + f.path IN r[15] | t] | DELETE old)",
     "MATCH (s:Session {key: r[0]}) MERGE (n:Step {key: r[1]}) SET n.repository = s.repository, n.session_id = s.id, \
@@ -83,9 +83,11 @@ fn string(stored: &str, text: &mut String) {
             '\\' | '\'' => text.extend(['\\', letter]),
             '\n' => text.push_str("\\n"),
             // A script is often split at its semicolons by less careful tools than cypher-shell.
-            _ if letter == ';' || is_unsafe(letter) => {
-                text.push_str(&format!("\\u{:04X}", u32::from(letter)))
-            }
+            // And under a locale that is not UTF-8, Java would misread all but ASCII.
+            _ if letter == ';' || !(' '..='~').contains(&letter) => letter
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|unit| text.push_str(&format!("\\u{unit:04X}"))),
             _ => text.push(letter),
         }
         previous = letter;
@@ -94,7 +96,7 @@ fn string(stored: &str, text: &mut String) {
 }
 
 impl<W: Write> Script<W> {
-    pub fn start(mut output: W, repository: &str) -> io::Result<Self> {
+    pub fn start(mut output: W, repository: &str, accounts: &Accounts) -> io::Result<Self> {
         for label in LABELS {
             writeln!(
                 output,
@@ -102,6 +104,16 @@ impl<W: Write> Script<W> {
                 label.to_lowercase()
             )?;
         }
+        let (outside, mut row) = (accounts.outside_sessions().spent, String::new());
+        literal(
+            &json!([repository, accounts.total_lines(), outside.tokens, outside.cost_usd]),
+            &mut row,
+        );
+        writeln!(
+            output,
+            "WITH {row} AS r MERGE (n:Repository {{key: r[0]}}) SET n.lines = r[1], \
+             n.tokens_outside_sessions = r[2], n.cost_usd_outside_sessions = r[3];"
+        )?;
         Ok(Self { output, repository: repository.into(), rows: Default::default() })
     }
 
@@ -122,7 +134,7 @@ impl<W: Write> Script<W> {
         Ok(())
     }
 
-    pub fn add(&mut self, timeline: &Timeline, audit: &Audit) -> io::Result<()> {
+    pub fn add(&mut self, timeline: &Timeline, audit: &Audit, share: &Share) -> io::Result<()> {
         let (session, header, repository) =
             (&timeline.session, timeline.session.header(), self.repository.clone());
         let key = format!("{repository}#{}", session.id);
@@ -166,7 +178,13 @@ impl<W: Write> Script<W> {
                 time(header.started()),
                 time(header.ended()),
                 standing,
-                still_undeclared
+                still_undeclared,
+                share.author,
+                timeline.actions.iter().find_map(|action| action.record.host.as_ref()),
+                share.spending.spent.tokens,
+                share.spending.spent.cost_usd,
+                share.lines_written,
+                share.lines_surviving
             ]),
         );
         for (index, step) in session.steps.iter_enumerated() {

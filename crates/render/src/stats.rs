@@ -1,9 +1,11 @@
 //! Figures across sessions, as small bar charts.
 
+use tracer_insight::authorship::LineCounts;
+use tracer_insight::spending::Spent;
 use tracer_insight::stats::{ENOUGH_SESSIONS, Group, Stats};
 use tracer_model::text::{count, grouped};
 
-use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
+use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW, listed};
 
 const BAR_COLUMNS: usize = 12;
 const MARKS_SHOWN: usize = 10;
@@ -37,7 +39,50 @@ fn group(group: &Group) -> (usize, String, String) {
     facts.extend(
         group.cost_usd.map(|cost| format!("${cost:.2} over {}", count(group.with_cost, "session"))),
     );
+    facts.extend(group.lines.filter(|_| group.lines_written > 0).map(|lines| {
+        format!("{} of {} still there", grouped(lines as u64), count(group.lines_written, "line"))
+    }));
     (group.sessions, group.name.clone(), format!(": {}", facts.join(", ")))
+}
+
+fn spent(Spent { tokens, cost_usd }: Spent) -> String {
+    format!(
+        "{} tokens{}",
+        grouped(tokens),
+        cost_usd.map(|cost| format!(", ${cost:.2}")).unwrap_or_default()
+    )
+}
+
+fn totals(page: &mut Page, Stats { usage, lines, .. }: &Stats) {
+    let percent =
+        |part: usize, whole: usize| format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64);
+    if let Some(LineCounts { agent, total, written }) = lines.filter(|it| it.written > 0) {
+        let text = format!(
+            "agents were seen to write {} of the {} here ({}). That is {} of the {} that they wrote in all.",
+            grouped(agent as u64),
+            count(total, "line"),
+            percent(agent, total),
+            percent(agent, written),
+            grouped(written as u64),
+        );
+        page.field("", "Lines: ", &[(PLAIN, &text)]);
+    }
+    if usage.spent.tokens > 0 {
+        let mut text = format!("{}.", spent(usage.spent));
+        if usage.outside_sessions.tokens > 0 {
+            text += &format!(" Of that, in no session: {}.", spent(usage.outside_sessions));
+        }
+        let unpriced = Vec::from_iter(usage.unpriced_models.iter().cloned());
+        let warning = format!(
+            " No price is set for {}; see \"prices\" in .cursor/tracer.json.",
+            listed(&unpriced, 10)
+        );
+        page.field(
+            "",
+            "Usage: ",
+            &[(PLAIN, &text), (YELLOW, if unpriced.is_empty() { "" } else { &warning })],
+        );
+    }
 }
 
 pub fn write(page: &mut Page, stats: &Stats) {
@@ -45,6 +90,7 @@ pub fn write(page: &mut Page, stats: &Stats) {
         (BOLD, &count(stats.sessions, "session")),
         (PLAIN, &format!(": {} seen by hooks, {} marked", stats.observed, stats.marked)),
     ]);
+    totals(page, stats);
     if !stats.marks.is_empty() {
         page.blank();
         page.line(&[(BOLD, "The latest regressions")]);
@@ -76,6 +122,7 @@ pub fn write(page: &mut Page, stats: &Stats) {
             })
             .collect(),
     );
+    chart(page, "Sessions by author", stats.by_author.iter().map(group).collect());
     chart(page, "Sessions by model", stats.by_model.iter().map(group).collect());
     let earlier = stats.by_week.len().saturating_sub(WEEKS_SHOWN);
     let title = if earlier > 0 {
