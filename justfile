@@ -59,6 +59,11 @@ diffs repository *flags:
     cargo build --release
     python3 -m tools.benchmarks.diffs target/release/tracer {{repository}} {{flags}}
 
+# Plant faults in a repository's last commits, and bisect them with the tests that follow `--`
+plantings repository +flags_and_command:
+    cargo build --release
+    python3 -m tools.benchmarks.plantings target/release/tracer {{repository}} {{flags_and_command}}
+
 # Count the audit's warnings about tests on Claude Code's transcripts
 conversations +transcripts:
     cargo build --release

@@ -26,9 +26,10 @@ pub(crate) fn by_decision(parts: &[Part], among: &Set) -> (Vec<Set>, Vec<Set>) {
     for &index in among {
         match parts[index].piece.map(|piece| piece.decision()).filter(|it| it.session_id.is_some())
         {
-            Some(it) => {
-                decisions.entry((it.at, &it.session_id, &it.step_id)).or_default().extend([index])
-            }
+            Some(it) => decisions
+                .entry((it.at, it.session_began, &it.session_id, &it.step_id))
+                .or_default()
+                .extend([index]),
             None => others.push(Set::from([index])),
         }
     }
@@ -69,7 +70,12 @@ impl Search<'_, '_> {
             .map(|group| group.iter().flat_map(|it| self.parts[*it].changed_names()).collect());
         let union =
             |chosen: &Set| Set::from_iter(chosen.iter().flat_map(|it| &groups[*it]).copied());
-        Ok(union(&reduce::least(&Vec::from_iter(names), &mut |chosen| {
+        let session =
+            |group: &Set| self.parts[*group.first()?].piece?.decision().session_id.as_ref();
+        let seams = Set::from_iter(
+            (1..groups.len()).filter(|at| session(&groups[at - 1]) != session(&groups[*at])),
+        );
+        Ok(union(&reduce::least(&Vec::from_iter(names), &seams, &mut |chosen| {
             self.passes(&union(chosen))
         })?))
     }

@@ -8,12 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) type Set = BTreeSet<usize>;
 
 /// The items are `0..names.len()`, oldest first, and removing them all is known to pass. Those that
-/// share a name may build only together.
+/// share a name may build only together. `seams` are the items before which the code most likely built.
 pub(crate) fn least<E>(
     names: &[BTreeSet<String>],
+    seams: &Set,
     passes: &mut impl FnMut(&Set) -> Result<bool, E>,
 ) -> Result<Set, E> {
-    let mut found = by_halving(names.len(), passes)?;
+    let mut found = by_halving(names.len(), seams, passes)?;
     'shrinking: while found.len() > 1 {
         for smaller in smaller_sets(&found, names) {
             if passes(&smaller)? {
@@ -28,12 +29,18 @@ pub(crate) fn least<E>(
 
 /// Removes all items from some point on, since later work builds on earlier work, and finds the last
 /// point that still passes. The item there is needed, and the search goes on behind it.
-fn by_halving<E>(count: usize, passes: &mut impl FnMut(&Set) -> Result<bool, E>) -> Result<Set, E> {
+fn by_halving<E>(
+    count: usize,
+    seams: &Set,
+    passes: &mut impl FnMut(&Set) -> Result<bool, E>,
+) -> Result<Set, E> {
     let (mut needed, mut point) = (Set::new(), 0);
     while point < count {
         let mut failing_point = count;
         while point + 1 < failing_point {
-            let middle = point.midpoint(failing_point);
+            let between = Vec::from_iter(seams.range(point + 1..failing_point).copied());
+            let middle =
+                between.get(between.len() / 2).copied().unwrap_or(point.midpoint(failing_point));
             if passes(&needed.iter().copied().chain(middle..count).collect())? {
                 point = middle;
             } else {
@@ -88,7 +95,7 @@ mod tests {
             |item| pairs.iter().position(|it| *it == item).map(|at| format!("pair {}", at / 2));
         let names = Vec::from_iter((0..count).map(|item| BTreeSet::from_iter(name(item))));
         let mut tried = BTreeSet::new();
-        let found = least::<()>(&names, &mut |out| {
+        let found = least::<()>(&names, &Set::new(), &mut |out| {
             tried.insert(out.clone());
             let builds =
                 pairs.chunks(2).all(|pair| out.contains(&pair[0]) == out.contains(&pair[1]));
