@@ -132,7 +132,8 @@ fn every_command_flag_tool_and_link_in_the_manual_exists() {
             .collect();
         for found in used.captures_iter(&code).filter(|found| &found[1] != "help") {
             assert!(commands.contains(&found[1].into()), "{}: {}", page.display(), &found[0]);
-            flag.captures_iter(&found[2])
+            // What follows `--` is another program's.
+            flag.captures_iter(found[2].split(" -- ").next().unwrap())
                 .for_each(|flag| assert_has(&project.out(&["help", &found[1]]), &flag[1]));
         }
         tool.captures_iter(&text)

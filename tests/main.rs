@@ -33,5 +33,7 @@ mod stats;
 mod support;
 #[cfg(unix)]
 mod sweep;
+#[cfg(unix)]
+mod team;
 mod views;
 mod why;

@@ -143,7 +143,7 @@ fn a_mistake_that_has_no_bearing_on_privacy_costs_only_its_own_setting() {
         audit.err,
         "warning: .cursor/tracer.json: \"test_commands\" must be a list of strings. It is ignored.\n\
          warning: .cursor/tracer.json: \"colour\" is not a setting; the settings are prompts, thoughts, \
-         redact_patterns, record, remind, sweep, test_commands, token_budget, prices. It is ignored.\n"
+         redact_patterns, remote, ref, record, remind, sweep, test_commands, token_budget, prices. It is ignored.\n"
     );
     assert_has(&audit.out, "past the budget of 5");
     assert_has(&project.out(&["push", "--all"]), "Make pytest pass");

@@ -19,6 +19,8 @@ pub struct Chat {
     pub generic_only: bool,
     /// How many config files register the hook.
     pub copies: usize,
+    /// The other folders that are open in the same window.
+    pub other_roots: Vec<std::path::PathBuf>,
 }
 
 fn unique() -> u32 {
@@ -39,6 +41,7 @@ impl Chat {
             session: String::new(),
             generic_only: false,
             copies: 1,
+            other_roots: Vec::new(),
         }
     }
 
@@ -48,9 +51,10 @@ impl Chat {
     }
 
     pub fn payload(&self, event: &str, fields: Value) -> Value {
+        let roots = Vec::from_iter([&self.project.root].into_iter().chain(&self.other_roots));
         let mut payload = json!({
             "hook_event_name": event, "conversation_id": self.id, "generation_id": self.id, "model": "model-a",
-            "cursor_version": "3.24.18", "workspace_roots": [self.project.root], "user_email": "dev@example.test",
+            "cursor_version": "3.24.18", "workspace_roots": roots, "user_email": "dev@example.test",
         });
         payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         payload

@@ -46,10 +46,13 @@ class Bench(Ground):
                 file.write(data)
                 os.fsync(file.fileno())
             temporary.rename(trace.with_name(".baseline"))
+            folder = os.open(trace.parent, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
             return time.perf_counter() - start
 
         work = Work(f"Append at {steps:,} steps", append, lambda: peak_mib_of(server.process.pid))
-        compare(work, Work("ping, synced write, rename", ping_and_write), 100, target=1.5 if steps == 1000 else None)
+        compare(work, Work("ping, synced write and rename", ping_and_write), 100, target=1.5 if steps == 1000 else None)
         server.close()
 
     def why(self) -> None:
@@ -118,7 +121,6 @@ class Bench(Ground):
     def neo4j(self) -> None:
         export = [self.tracer, "export", "--format", "cypher"]
         script, database = subprocess.check_output(export, cwd=self.of_sessions[10_000]), Neo4j(self.scratch)
-        database.query("RETURN 1")
         seconds = timed(lambda: database.load(script.decode()))
         nodes = database.query("MATCH (n) RETURN count(n) AS nodes")[0]["nodes"]
         database.close()
