@@ -171,7 +171,7 @@ fn is_secret(name: &Name, tie: Tie, value: &Value, text: &str) -> bool {
         (Look::Random, _) => true,
         // Below a heading such as `secrets:` comes another name.
         (Look::Chosen, _) => {
-            !following.starts_with(':')
+            (!following.starts_with(':') || (value.is_literal() && tie == Tie::Loose))
                 && (!value.text.contains(' ') || is_phrase(name, value) || is_variable)
         }
         (Look::Number, weight) => is_code_number(name, value.text, weight),
