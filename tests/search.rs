@@ -65,3 +65,28 @@ fn highlights_the_match() {
     let output = recorded().with("CLICOLOR_FORCE", "1").out(&["search", "strasse"]);
     assert!(output.contains("\x1b[33mStraße\x1b[0m"), "{output:?}");
 }
+
+#[test]
+fn finds_commands_words_marks_and_ids_and_its_filters_combine() {
+    let project = crate::review::based();
+    let mut chat = Chat::new(&project);
+    let first = chat.start("Fees", &[]);
+    chat.think("The zebra table is stale");
+    chat.declare("Refresh the table", &["src/fees.py"]);
+    chat.write("src/fees.py", "fee = 1\n");
+    (0..3).for_each(|_| chat.shell("make zebra", true));
+    chat.end("aborted");
+    let second = chat.task("Feed the zebra", "zoo.py", "hay = 1\n");
+    project.out(&["mark", &format!("{first}/1"), "--note", "Broke the Zebra export"]);
+    let kinds = |words: &[&str]| {
+        let mut kinds = column(&project.json(&[&["search"], words].concat())["matches"], "type");
+        kinds.sort();
+        kinds
+    };
+    assert_eq!(kinds(&["zebra"]), ["command", "file_modify", "mark", "task", "thought"]);
+    assert_eq!(kinds(&["zebra", "--outcome", "aborted"]), ["command", "mark", "thought"]);
+    assert_eq!(kinds(&["zebra", "--outcome", "completed"]), ["file_modify", "task"]);
+    assert_eq!(kinds(&["zebra", "--file", "fees.py", "--type", "mark"]), ["mark"]);
+    assert_eq!(kinds(&["zebra", "--outcome", "completed", "--file", "fees.py"]), [""; 0]);
+    assert_eq!(column(&project.json(&["search", &second[..6]])["matches"], "session_id"), [second]);
+}

@@ -327,3 +327,19 @@ fn what_a_later_release_adds_passes_through_a_pull_and_a_push() {
         author.at("../remote.git").git(&["grep", "-qF", new, REF]);
     }
 }
+
+#[test]
+fn a_clone_is_told_to_pull_and_that_a_prompt_was_not_shared() {
+    let author = author();
+    let chat = Chat::new(&author);
+    chat.prompt("PROMPT-TEXT");
+    chat.write("pay.py", "changed = True\n");
+    author.out(&["push"]);
+    let reviewer = clone(&author, "reviewer");
+    for question in [&["why", "pay.py:1"][..], &["why", "pay.py"], &["ls"]] {
+        assert_has(&reviewer.run(question).err, "`tracer pull` fetches them");
+    }
+    reviewer.out(&["pull"]);
+    assert_eq!(reviewer.run(&["why", "pay.py:1"]).err, "");
+    assert_has(&reviewer.out(&["ls"]), "its prompt was not shared");
+}

@@ -1,6 +1,7 @@
 //! How the commands open a workspace's records.
 
 use anyhow::Result;
+use tracer_git::Git;
 use tracer_insight::select::{self, Target};
 use tracer_insight::{Archive, Error, Freshness, Timeline, timelines};
 use tracer_store::Workspace;
@@ -12,6 +13,18 @@ pub fn open(workspace: &Workspace, freshness: Freshness) -> Result<Archive> {
     let archive = Archive::open(workspace, freshness)?;
     ui::warn_unreadable(&archive.unreadable()?);
     Ok(archive)
+}
+
+/// In a clone that has fetched no sessions, "no record" would read as "a person wrote this".
+pub fn suggest_pull(archive: &Archive) -> Result<()> {
+    let has_a_remote =
+        || Git::at(archive.workspace.root()).remotes().is_ok_and(|it| !it.is_empty());
+    if archive.session_count()? == 0 && has_a_remote() {
+        ui::note(
+            "This clone has no sessions. If colleagues have pushed theirs, `tracer pull` fetches them.",
+        );
+    }
+    Ok(())
 }
 
 pub const SESSION_HELP: &str = "An id, a unique prefix, DATE/ID, a path, or \"latest\"";

@@ -112,3 +112,31 @@ fn bad_questions_get_clear_errors() {
     }
     assert_eq!(project.json(&["why", "empty.py"])["ranges"], json!([]));
 }
+
+#[test]
+fn a_session_has_no_part_in_a_commit_from_before_it() {
+    let project = Project::new();
+    project.write("a.py", "first = 1\n");
+    project.with("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z").commit("long ago");
+    project.commit("just before");
+    let mut server = crate::support::Server::start(&project);
+    let id =
+        server.call("start_trace", json!({ "task_description": "Unseen" }))["session_id"].take();
+    let step = json!({ "session_id": id, "type": "file_modify", "reason": "r", "files_modified": ["a.py"] });
+    server.call("append_trace", step);
+    project.write("a.py", "first = 2\n");
+    project.commit("after");
+    let evidence = ["HEAD~2", "HEAD~1", "HEAD"]
+        .map(|rev| project.json(&["why", "a.py:1", "--rev", rev])["ranges"][0]["evidence"].take());
+    assert_eq!(evidence, ["none", "none", "declared"]);
+}
+
+#[test]
+fn a_file_may_be_named_by_the_end_of_its_path() {
+    let project = Project::new();
+    ["src/auth.py", "src/util.py", "tests/util.py"]
+        .iter()
+        .for_each(|it| project.write(it, "a = 1\n"));
+    assert_eq!(project.json(&["why", " auth.py:1 "])["path"], "src/auth.py");
+    project.run(&["why", "util.py"]).fails(1, "name one, such as src/util.py, tests/util.py");
+}

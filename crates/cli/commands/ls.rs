@@ -37,7 +37,7 @@ pub struct Args {
     json: bool,
 }
 
-fn states() -> impl TypedValueParser<Value = State> {
+pub fn states() -> impl TypedValueParser<Value = State> {
     PossibleValuesParser::new(kinds::names(&State::FILTERS))
         .try_map(|name| State::parse_filter(&name))
 }
@@ -68,7 +68,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         ui::note("No session matches. `tracer ls --all` lists every one.");
     } else {
         ui::note(
-            "No sessions yet. After `tracer init`, give the agent a task that changes\nseveral files. `tracer demo` shows what gets recorded.",
+            "No sessions yet. After `tracer init`, give the agent a task that changes\nseveral files. `tracer demo` shows what gets recorded.\nIf colleagues have pushed their sessions, `tracer pull` fetches them.",
         );
     }
     Ok(())

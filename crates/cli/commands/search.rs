@@ -3,13 +3,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tracer_insight::search::{self, Query};
 use tracer_insight::{Freshness, PassageFilter, PassageKind};
 use tracer_model::Timestamp;
-use tracer_model::kinds::{self, StepType};
+use tracer_model::kinds::{self, State, StepType};
 use tracer_model::text::grouped;
 use tracer_store::Workspace;
 
 use crate::{records, ui, values};
 
-/// Search the tasks, steps and prompts of all sessions
+/// Search tasks, steps, prompts, commands, the agent's words, marks and session ids
 ///
 /// Every word must occur, in any case and with any accents. Punctuation is just text.
 #[derive(clap::Args)]
@@ -23,9 +23,12 @@ pub struct Args {
     /// Only in sessions that name or changed this file, and not in their steps about other files
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
-    /// Only steps of this type, or only tasks, prompts or undeclared changes
+    /// Only steps of this type, or only one of the other kinds of text
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = passage_kinds())]
     kind: Option<PassageKind>,
+    /// Only in sessions in this state
+    #[arg(long, ignore_case = true, value_parser = super::ls::states())]
+    outcome: Option<State>,
     /// Only since then: an age such as 7d, or a date
     #[arg(long, value_name = "WHEN", value_parser = Timestamp::parse_when)]
     since: Option<Timestamp>,
@@ -41,7 +44,14 @@ pub struct Args {
 }
 
 fn passage_kinds() -> impl TypedValueParser<Value = PassageKind> {
-    let others = [PassageKind::Task, PassageKind::Prompt, PassageKind::Undeclared];
+    let others = [
+        PassageKind::Task,
+        PassageKind::Prompt,
+        PassageKind::Command,
+        PassageKind::Thought,
+        PassageKind::Mark,
+        PassageKind::Undeclared,
+    ];
     PossibleValuesParser::new([kinds::names(&StepType::KNOWN), kinds::names(&others)].concat())
         .map(|name| PassageKind::from(name.to_lowercase().as_str()))
 }
@@ -53,6 +63,8 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             file: args.file.as_deref().map(|file| values::repo_path(workspace, file)),
             kind: args.kind.clone(),
             since: args.since,
+            state: args.outcome.clone(),
+            only_accounts: false,
         },
         limit: (!args.all).then_some(args.limit),
         any_term: false,
@@ -67,7 +79,9 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             "No match in the sessions about {file}. Check that path, or try fewer words."
         ));
     } else if results.total == 0 {
-        ui::note("No match. Every word must occur in one task, step or prompt, so try fewer.");
+        ui::note(
+            "No match. Every word must occur in one text, such as a step or a command, so try fewer.",
+        );
     } else if results.matches.len() < results.total {
         ui::note(&format!(
             "\nThe best {} of {} matches; --all shows every one",

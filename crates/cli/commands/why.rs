@@ -8,7 +8,7 @@ use tracer_store::Workspace;
 
 use crate::{records, ui, values};
 
-/// Show the decision behind a line of code, a function, a file, or the frames of a stack trace
+/// Show the decision behind a line, a function, a file, or a stack trace's frames
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tracer why src/auth.py:42\n  tracer why src/auth.py::Session::refresh\n  tracer why src/auth.py --agent-only\n  tracer why - --rev v2.3.0 < traceback.txt"
@@ -36,14 +36,12 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         return stack(workspace, args);
     }
     let exists = |path: &str| workspace.root().join(values::repo_path(workspace, path)).exists();
-    let (path, lines, name) = match location::split_name(&args.location, exists) {
-        Some((path, name)) => (path, None, Some(name.into())),
-        None => location::split(&args.location, exists).map(|(path, lines)| (path, lines, None))?,
-    };
+    let (path, lines, name) = location::parse(&args.location, exists)?;
     let workspace = &values::workspace_of(workspace, path);
-    let (path, revision) = (values::repo_path(workspace, path), args.rev.clone());
+    let (archive, revision) = (records::open(workspace, Freshness::Quick)?, args.rev.clone());
+    let path =
+        location::complete(&archive, values::repo_path(workspace, path), revision.as_deref())?;
     let question = Question { path, lines, name, revision, without_commits: false };
-    let archive = records::open(workspace, Freshness::Quick)?;
     let mut explanation = why::explain(&archive, &question)?;
     explanation.ranges.retain(|range| !args.agent_only || range.has_record());
     ui::warn_unreadable(&archive.unreadable_images());
@@ -53,7 +51,8 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     } else {
         tracer_render::why::whole_file
     };
-    Ok(ui::present(args.json, &explanation, |page| write(page, &explanation, args.verbose))?)
+    ui::present(args.json, &explanation, |page| write(page, &explanation, args.verbose))?;
+    records::suggest_pull(&archive)
 }
 
 fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
@@ -69,9 +68,8 @@ fn stack(workspace: &Workspace, args: &Args) -> Result<()> {
     stack.frames.retain(|frame| !args.agent_only || frame.has_record() || frame.problem.is_some());
     ui::warn_unreadable(&archive.unreadable_images());
     warn_if_git_failed(stack.frames.iter().map(|frame| &frame.git));
-    Ok(ui::present(args.json, &stack, |page| {
-        tracer_render::why::stack(page, &stack, args.verbose)
-    })?)
+    ui::present(args.json, &stack, |page| tracer_render::why::stack(page, &stack, args.verbose))?;
+    records::suggest_pull(&archive)
 }
 
 fn warn_if_git_failed<'a>(statuses: impl IntoIterator<Item = &'a GitStatus>) {

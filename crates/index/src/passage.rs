@@ -1,4 +1,5 @@
-//! The unit of search: a task, a step, a prompt, or a change that no step lists.
+//! The unit of search: a task, a step, a prompt, a command, the agent's words, a mark, or a
+//! change that no step lists.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,6 +21,10 @@ pub enum PassageKind {
     #[default]
     Task,
     Prompt,
+    Command,
+    /// What the agent thought, or wrote before an edit.
+    Thought,
+    Mark,
     /// A change that no step lists.
     Undeclared,
     #[strum(default, transparent)]
@@ -33,14 +38,14 @@ pub struct Passage {
     #[serde(rename = "type")]
     pub kind: PassageKind,
     pub at: Timestamp,
-    /// The reason, the task or the prompt.
+    /// The reason, the task, the prompt, the command line, the agent's words, or the mark's note.
     pub text: String,
     pub notes: String,
     pub paths: Vec<RepoPath>,
 }
 
 impl Passage {
-    fn new(session_id: &SessionId, kind: PassageKind, at: Timestamp, text: &str) -> Self {
+    pub fn new(session_id: &SessionId, kind: PassageKind, at: Timestamp, text: &str) -> Self {
         Self { session_id: session_id.clone(), kind, at, text: text.into(), ..Self::default() }
     }
 
@@ -65,10 +70,6 @@ impl Passage {
             &step.reason,
         );
         Self { step_id: Some(step.step_id.clone()), notes: step.notes.clone(), paths, ..reason }
-    }
-
-    pub fn of_prompt(id: &SessionId, at: Timestamp, text: &str) -> Self {
-        Self::new(id, PassageKind::Prompt, at, text)
     }
 
     pub fn of_undeclared(id: &SessionId, at: Timestamp, path: &RepoPath) -> Self {

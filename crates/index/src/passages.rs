@@ -1,6 +1,7 @@
 //! The scan behind search.
 
 use rusqlite::{Row, named_params};
+use tracer_model::kinds::State;
 use tracer_model::{RepoPath, Timestamp};
 
 use crate::database::text;
@@ -15,6 +16,10 @@ pub struct PassageFilter {
     pub kind: Option<PassageKind>,
     /// Only those of the sessions that name or changed this file, or one in this folder.
     pub file: Option<RepoPath>,
+    /// Only those of the sessions in this state.
+    pub state: Option<State>,
+    /// Leaves out commands and the agent's words.
+    pub only_accounts: bool,
 }
 
 /// Names a passage during one search. Keys order passages by time.
@@ -59,6 +64,8 @@ impl Index {
             "SELECT at, rowid, coalesce(folded, body), step_id IS NOT NULL OR kind = 'undeclared', body FROM passages
              WHERE (:since IS NULL OR at >= :since) AND (:kind IS NULL OR kind = :kind)
              AND (:file IS NULL OR session IN ({SESSIONS_WITH_FILE}))
+             AND (:state IS NULL OR session IN (SELECT id FROM sessions WHERE state = :state))
+             AND NOT (:only_accounts AND step_id IS NULL AND kind IN ('command', 'thought'))
              AND session NOT IN (SELECT id FROM all_sessions INDEXED BY unlisted_sessions
                                  WHERE is_chat OR (is_from_outside AND file_count = 0))"
         );
@@ -66,6 +73,8 @@ impl Index {
             ":since": filter.since.map(|since| since.0),
             ":kind": filter.kind.as_ref().map(PassageKind::as_ref),
             ":file": file_filter(filter.file.as_ref()),
+            ":state": filter.state.as_ref().map(State::as_ref),
+            ":only_accounts": filter.only_accounts,
         };
         let fetch = "SELECT session, step_id, kind, at, body FROM passages WHERE rowid = ?";
         self.query(|database| {

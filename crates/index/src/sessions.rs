@@ -71,6 +71,34 @@ impl Index {
         Ok((summaries, total))
     }
 
+    /// When the session began, if it is listed, is in `state`, and names or changed `file`.
+    pub fn start_if_matching(
+        &self,
+        id: &SessionId,
+        state: Option<&State>,
+        file: Option<&RepoPath>,
+    ) -> Result<Option<Timestamp>> {
+        let sql = format!(
+            "SELECT started FROM sessions WHERE id = :id AND (:state IS NULL OR state = :state)
+             AND (:file IS NULL OR id IN ({SESSIONS_WITH_FILE}))"
+        );
+        let values = named_params! { ":id": id.as_str(), ":state": state.map(State::as_ref), ":file": file_filter(file) };
+        Ok(self.rows::<_, Vec<_>>(&sql, values, |row| row.get(0))?.pop().map(Timestamp))
+    }
+
+    /// The traced sessions that a journal has markers of, the earliest first.
+    pub fn traces_kept_in(&self, journal: &Source) -> Result<Vec<SessionId>> {
+        let sql = "SELECT DISTINCT s.id FROM links l JOIN sessions s ON s.id = l.session
+                   WHERE l.source = ? AND NOT s.untraced ORDER BY s.started";
+        self.texts(sql, [journal.as_str()])
+    }
+
+    /// A number that changes whenever any trace or journal does.
+    pub fn stamp_of_all(&self) -> Result<i64> {
+        let stamps: Vec<i64> = self.rows("SELECT stamp FROM sources", (), |row| row.get(0))?;
+        Ok(stamps.into_iter().fold(0, i64::wrapping_add))
+    }
+
     fn count(&self, sql: &str, values: impl rusqlite::Params + Copy) -> Result<usize> {
         let counts: Vec<u32> = self.rows(sql, values, |row| row.get(0))?;
         Ok(counts.iter().sum::<u32>() as usize)

@@ -43,6 +43,10 @@ impl Archive {
         })
     }
 
+    pub fn session_count(&self) -> Result<usize> {
+        Ok(self.index.session_count()?)
+    }
+
     /// The files that could not be read, in whole or in part.
     pub fn unreadable(&self) -> Result<Vec<Unreadable>> {
         let named = |(source, error)| Unreadable {

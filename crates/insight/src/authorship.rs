@@ -13,6 +13,7 @@ use tracer_store::{Workspace, disk, journal};
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::history::{self, LazyBlame, Subject};
+use crate::project_files::project_files;
 use crate::repository::Repository;
 use crate::spending::{Ledger, Spending};
 use crate::timeline::Timeline;
@@ -101,8 +102,7 @@ fn counts(path: &RepoPath) -> bool {
 }
 
 fn surviving_lines(archive: &Archive) -> Result<(HashMap<SessionId, usize>, usize)> {
-    let files =
-        BTreeSet::from_iter(why::project_files(archive, None)?.into_iter().map(RepoPath::from));
+    let files = BTreeSet::from_iter(project_files(archive, None)?.into_iter().map(RepoPath::from));
     let may_be_an_agents = why::may_have_recorded_lines(archive, &files)?;
     let (root, mut by_session, mut total) = (archive.workspace.root(), HashMap::new(), 0);
     let mut repository = Repository::containing(root);

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
-use tracer_index::{Change, Changed, Error, Index, Link, Origin, Passage, Result, Source};
+use tracer_index::{
+    Change, Changed, Error, Index, Link, Origin, Passage, PassageKind, Result, Source,
+};
 use tracer_lineage::likeness::{self, STORED_SKETCH};
 use tracer_model::record::Action;
 use tracer_model::trace::{Header, Step, Touch};
@@ -176,6 +178,15 @@ fn links(conversation: &Conversation) -> HashMap<&SessionId, Link> {
     links
 }
 
+fn searchable(action: &Action) -> Option<(PassageKind, &str)> {
+    match action {
+        Action::Prompt { text } => Some((PassageKind::Prompt, text.as_deref()?)),
+        Action::Thought { text, .. } => Some((PassageKind::Thought, text.as_deref()?)),
+        Action::Shell { command, .. } => Some((PassageKind::Command, command)),
+        _ => None,
+    }
+}
+
 fn add_actions(
     index: &Index,
     source: &Source,
@@ -185,14 +196,20 @@ fn add_actions(
 ) -> Result<()> {
     let by_subagent = conversation.looks_like_a_subagents();
     let (mut read, mut images, mut undeclared) = (HashSet::new(), HashMap::new(), BTreeMap::new());
+    let mut texts = HashMap::new();
     for (position, record) in conversation.records.iter_enumerated() {
         let (session, at) = (conversation.session_at(position), record.at);
         let id = session.map_or(untraced_id, |session| &session.id);
         let mut has_lines = false;
         match &record.action {
             Action::Read { path } => drop(read.insert(path)),
-            Action::Prompt { text: Some(text) } if session.is_some() || has_untraced => {
-                index.add_passage(source, &Passage::of_prompt(id, at, text))?;
+            action
+                if let Some((kind, text)) = searchable(action)
+                    && (session.is_some() || has_untraced) =>
+            {
+                // Agents run the same few commands again and again. Search leads to the last time.
+                let occasion = (kind != PassageKind::Command).then_some(position);
+                texts.insert((id, text, occasion), Passage::new(id, kind, at, text));
             }
             Action::Gap { message } => {
                 index.add_gap(source, at, session.map(|it| &it.id), message)?
@@ -229,6 +246,9 @@ fn add_actions(
                 .extend((step.is_none() && !record.is_incidental()).then_some(((id, path), at)));
         }
     }
+    let mut passages = Vec::from_iter(texts.into_values());
+    passages.sort_by_key(|passage| passage.at);
+    passages.iter().try_for_each(|passage| index.add_passage(source, passage))?;
     for ((id, path), at) in undeclared {
         index.add_passage(source, &Passage::of_undeclared(id, at, path))?;
     }

@@ -7,6 +7,7 @@ use tracer_model::SessionId;
 
 use crate::archive::Archive;
 use crate::error::Result;
+use crate::location;
 use crate::session::{Session, Unreadable};
 
 /// Enough of a session for a person to recognise it.
@@ -31,7 +32,8 @@ pub struct Listing<Row = Summary> {
 }
 
 pub fn list(archive: &Archive, filter: &Filter) -> Result<Listing> {
-    let (mut sessions, total) = archive.index.summaries(filter)?;
+    let file = filter.file.clone().map(|file| location::in_records(archive, file)).transpose()?;
+    let (mut sessions, total) = archive.index.summaries(&Filter { file, ..filter.clone() })?;
     let marks = archive.workspace.standing_marks();
     for summary in &mut sessions {
         summary.marks = marks.get(&summary.session_id).cloned().unwrap_or_default();

@@ -2,11 +2,23 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Error, Result};
+use tracer_index::Filter;
+use tracer_model::RepoPath;
 
-/// Splits off the name of a function or a class, unless a file of the whole name `exists`.
-pub fn split_name(given: &str, exists: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
-    given.split_once("::").filter(|_| !exists(given))
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::project_files::project_files;
+
+/// A path, and the lines or the function in it that are meant.
+pub type Location<'a> = (&'a str, Option<RangeInclusive<usize>>, Option<String>);
+
+/// Space around it, as a paste leaves, counts only in the name of a file that `exists`.
+pub fn parse(given: &str, exists: impl Fn(&str) -> bool) -> Result<Location<'_>> {
+    let given = if exists(given) { given } else { given.trim() };
+    match given.split_once("::").filter(|_| !exists(given)) {
+        Some((path, name)) => Ok((path, None, Some(name.into()))),
+        None => split(given, exists).map(|(path, lines)| (path, lines, None)),
+    }
 }
 
 /// Splits off the lines. A column after them, as compilers print it, is ignored, and so is a
@@ -34,4 +46,30 @@ pub fn split(
         ));
     }
     Ok((path, Some(lines)))
+}
+
+/// `path` itself, or else the only file whose path ends in it, as `src/auth.py` does in `auth.py`.
+pub fn complete(archive: &Archive, path: RepoPath, revision: Option<&str>) -> Result<RepoPath> {
+    if !path.is_inside() || archive.workspace.root().join(&path).exists() {
+        return Ok(path);
+    }
+    let (mut files, ending) = (project_files(archive, revision)?, format!("/{path}"));
+    if files.iter().any(|file| file == path.as_str()) {
+        return Ok(path);
+    }
+    files.retain(|file| file.ends_with(&ending));
+    match &files[..] {
+        [] => Ok(path),
+        [only] => Ok(only.as_str().into()),
+        several => Err(Error::question(
+            format!("{} files are called {path}", several.len()),
+            format!("name one, such as {}", several[..several.len().min(6)].join(", ")),
+        )),
+    }
+}
+
+/// The same for a filter, which may also name a file that is gone.
+pub(crate) fn in_records(archive: &Archive, path: RepoPath) -> Result<RepoPath> {
+    let filter = Filter { file: Some(path.clone()), limit: Some(0), ..Filter::default() };
+    if archive.index.summaries(&filter)?.1 > 0 { Ok(path) } else { complete(archive, path, None) }
 }

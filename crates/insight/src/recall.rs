@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use tracer_index::{ClaimFilter, PassageKind};
+use tracer_index::{ClaimFilter, PassageFilter, PassageKind};
 use tracer_model::kinds::{State, StepType};
 use tracer_model::text::excerpt;
 use tracer_model::{RepoPath, SessionId, StepId, StepIndex, Timestamp};
@@ -283,7 +283,8 @@ fn recall_query(
         })
         .collect();
     let text = if telling.is_empty() { text.into() } else { telling.join(" ") };
-    let query = Query { text, any_term: true, limit: Some(limit * 4), ..Query::default() };
+    let filter = PassageFilter { only_accounts: true, ..PassageFilter::default() };
+    let query = Query { text, filter, any_term: true, limit: Some(limit * 4) };
     for hit in search::search(archive, &query)?.matches {
         let weight = (hit.score * 100.0) as usize;
         let mut add = |decision| {

@@ -7,16 +7,19 @@ use memchr::memmem::Finder;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_index::{
-    Candidate, Passage, PassageFilter, PassageKey, Ranking, SEPARATOR, fold, fold_into,
+    Candidate, Passage, PassageFilter, PassageKey, PassageKind, Ranking, SEPARATOR, fold, fold_into,
 };
 use tracer_model::RepoPath;
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
+use crate::location;
 
 const MAX_TERMS: usize = 32;
 /// What a match is worth in the text, the notes and the paths.
 const FIELD_WEIGHTS: [f32; 3] = [3.0, 1.5, 2.0];
+/// A shorter word could be the start of an id by chance.
+const SHORTEST_ID: usize = 6;
 const TYPICAL_LENGTH: f32 = 200.0;
 
 #[derive(Clone, Debug, Default)]
@@ -92,6 +95,10 @@ pub fn search(archive: &Archive, query: &Query) -> Result<Results> {
     if terms.is_empty() {
         return Err(Error::question("the query is empty", "give one or more words to look for"));
     }
+    let mut query = query.clone();
+    query.filter.file =
+        query.filter.file.map(|file| location::in_records(archive, file)).transpose()?;
+    let query = &query;
     let phrase = fold(&query.text).split_whitespace().collect::<Vec<_>>().join(" ");
     let scores = Scores {
         query,
@@ -103,13 +110,57 @@ pub fn search(archive: &Archive, query: &Query) -> Result<Results> {
         weights: Vec::new(),
         lower_case: Vec::new(),
     };
-    let (found, total) = archive.index.rank_passages(&query.filter, &scores)?;
+    let (ranked, total) = archive.index.rank_passages(&query.filter, &scores)?;
+    let first = if query.filter.only_accounts {
+        Vec::new()
+    } else {
+        ids_and_marks(archive, &terms, &query.filter)?
+    };
+    let (total, best) = (total + first.len(), ranked.first().map_or(1.0, |(_, score)| *score));
+    let found = first.into_iter().map(|passage| (passage, best)).chain(ranked);
     let hit = |(passage, score): (Passage, f32)| {
         let task = archive.index.task_of(&passage.session_id)?.unwrap_or_default();
         Ok(Hit { passage, task, score: (score * 100.0).round() / 100.0 })
     };
-    let matches = found.into_iter().map(hit).collect::<Result<_>>()?;
+    let matches = found.take(query.limit.unwrap_or(usize::MAX)).map(hit).collect::<Result<_>>()?;
     Ok(Results { query: query.text.clone(), matches, total })
+}
+
+/// The sessions that the query names by their id, and the marks that match it. They come before all else.
+fn ids_and_marks(
+    archive: &Archive,
+    terms: &[String],
+    filter: &PassageFilter,
+) -> Result<Vec<Passage>> {
+    let start_of =
+        |id: &_| archive.index.start_if_matching(id, filter.state.as_ref(), filter.file.as_ref());
+    let mut found = Vec::new();
+    if let [prefix] = terms
+        && prefix.len() >= SHORTEST_ID
+    {
+        let mut ids =
+            Vec::from_iter(archive.index.starting_with(prefix)?.into_iter().map(|(id, _)| id));
+        ids.dedup();
+        for id in ids {
+            let task = archive.index.task_of(&id)?.unwrap_or_default();
+            found.extend(start_of(&id)?.map(|at| Passage::new(&id, PassageKind::Task, at, &task)));
+        }
+    }
+    for (id, marks) in archive.workspace.standing_marks() {
+        for mark in marks {
+            let note = mark.note.unwrap_or_default();
+            if terms.iter().all(|term| fold(&note).contains(term)) && start_of(&id)?.is_some() {
+                found.push(Passage {
+                    step_id: mark.step_id,
+                    ..Passage::new(&id, PassageKind::Mark, mark.at, &note)
+                });
+            }
+        }
+    }
+    found.retain(|it| {
+        Some(it.at) >= filter.since && filter.kind.as_ref().is_none_or(|kind| *kind == it.kind)
+    });
+    Ok(found)
 }
 
 /// A passage scores more for rare terms, for being short, and for holding the query as a phrase.

@@ -13,8 +13,6 @@ use crate::error::Result;
 use crate::timeline::Timeline;
 use crate::why::{self, Evidence, Question};
 
-const MAX_FILES: usize = 200;
-
 /// Lines that a step wrote and that are still there.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Surviving {
@@ -64,7 +62,7 @@ pub fn surviving(
         edits.filter_map(|action| action.record.action.changed_path()).collect();
     let only = only.and_then(|step| timeline.session.steps.get(step));
     let mut surviving = Vec::new();
-    for path in showable(archive, &edited.into_iter().take(MAX_FILES).collect::<Vec<_>>())? {
+    for path in showable(archive, &Vec::from_iter(edited))? {
         let Ok(explanation) = why::try_explaining(archive, &Question::without_commits(path))?
         else {
             continue;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tracer_index::Source;
 use tracer_model::SessionId;
 use tracer_model::record::Action;
-use tracer_store::{Stamp, Store, journal};
+use tracer_store::{Store, journal};
 
 use crate::archive::Archive;
 use crate::error::{Error, Result};
@@ -80,13 +80,6 @@ pub fn of(archive: &Archive, target: &Target) -> Result<Timeline> {
             Ok(timeline)
         }
     }
-}
-
-/// Changes whenever the session does, and costs far less than its timeline. `0` for no session.
-pub fn version(archive: &Archive, id: &SessionId) -> Result<String> {
-    let marks = archive.workspace.family().filter_map(|it| Stamp::of(&it.store().marks_file(id)));
-    let marks = marks.map(Stamp::digest).fold(0, i64::wrapping_add);
-    Ok(format!("{:x}", archive.index.stamp_of(id)?.wrapping_add(marks)))
 }
 
 fn load(archive: &Archive, path: &Path) -> Result<Option<Session>> {

@@ -14,6 +14,7 @@ use crate::requests;
 use crate::session::Session;
 
 const NO_PROMPT: &str = "(no prompt was recorded)";
+const UNSHARED_PROMPT: &str = "(its prompt was not shared)";
 
 /// The records that are in no session, and the prompts that led to the changes among them. Empty
 /// if they changed nothing.
@@ -92,10 +93,13 @@ fn spanning(
         .filter_map(|turn| turns::usage_of_turn(&records.raw[turn], prices))
         .collect();
     let id = journal::untraced_id(file);
+    let had_a_prompt = records.iter().any(|record| matches!(record.action, Action::Prompt { .. }));
+    let stand_in =
+        if had_a_prompt && journal::was_pulled(file) { UNSHARED_PROMPT } else { NO_PROMPT };
     let header = Header {
         session_id: id.clone(),
         slug: trace::slug(prompt.unwrap_or_default()),
-        task: prompt.unwrap_or(NO_PROMPT).into(),
+        task: prompt.unwrap_or(stand_in).into(),
         started_at: started.to_seconds(),
         started_us: Some(started.0),
         ended_at: Some(ended.to_seconds()),

@@ -103,8 +103,13 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
     };
     let attribution = history::attribute_with_blame(archive, subject)?;
     let has_unknown = asked.clone().any(|line| attribution.lineage.owners[line - 1].is_none());
-    let candidates =
-        if has_unknown { ranges::candidates(archive, &attribution.names)? } else { Vec::new() };
+    let mut candidates = Vec::new();
+    if has_unknown {
+        let described =
+            commit.as_ref().zip(repository).map(|(id, it)| it.git.describe(id)).transpose()?;
+        candidates =
+            ranges::candidates(archive, &attribution.names, described.map(Into::into).as_ref())?;
+    }
     let removals = ranges::removals(archive, &asked, &attribution)?;
     let mut ranges = ranges::ranges(archive, asked, &attribution, &candidates, blame.get())?;
     if question.is_about_lines() {

@@ -19,5 +19,4 @@ pub use frames::Match;
 pub use nearby::Nearby;
 pub(crate) use revision::may_have_recorded_lines;
 pub use revision::{Contribution, contributions};
-pub(crate) use stack::project_files;
 pub use stack::{Frame, Stack, explain_stack};

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::text;
 
@@ -15,7 +16,7 @@ const MAX_NEARBY: usize = 5;
 const SAME_DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
 /// Lines that an agent wrote or removed in the frame's function. It is not the frame's author.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Nearby {
     /// For a removal, both are the line that now follows.
     pub start: usize,

@@ -5,9 +5,11 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tracer_git::Blame;
 use tracer_lineage::{Removal, VersionIndex};
+use tracer_model::trace::Header;
 use tracer_model::{RepoPath, Timestamp};
 
 use super::answer::{Commit, Evidence, Range, RemovedLines, lines_near};
@@ -22,15 +24,34 @@ use crate::timelines;
 const MAX_CANDIDATES: usize = 50;
 const MAX_HISTORY: usize = 50;
 
-/// The steps that list the file while no hook saw their lines, the latest first.
-pub(super) fn candidates(archive: &Archive, names: &[RepoPath]) -> Result<Vec<Arc<Decision>>> {
+/// The steps that list the file while no hook saw their lines, the latest first. A session has no
+/// part in a `commit` that was made before it began.
+pub(super) fn candidates(
+    archive: &Archive,
+    names: &[RepoPath],
+    commit: Option<&Commit>,
+) -> Result<Vec<Arc<Decision>>> {
+    let came_later = |header: &Header| {
+        commit.is_some_and(|commit| {
+            // A commit's time is in whole seconds.
+            Some(commit.at.after(Duration::from_secs(1))) <= header.started()
+                || header
+                    .git
+                    .as_ref()
+                    .is_some_and(|start| start.commit.as_ref() == Some(&commit.id))
+        })
+    };
     let mut candidates = Vec::new();
     for name in names {
         for session in
             archive.sessions(archive.index.claimants_without_lines(name, MAX_CANDIDATES)?)?
         {
-            let steps =
-                session.claims_on(name).iter().rev().take(MAX_CANDIDATES - candidates.len());
+            let steps = session
+                .claims_on(name)
+                .iter()
+                .rev()
+                .filter(|step| !came_later(&session.part_of(**step).header))
+                .take(MAX_CANDIDATES - candidates.len());
             candidates
                 .extend(steps.map(|step| Arc::new(Decision::of_step(&session, *step, names))));
         }

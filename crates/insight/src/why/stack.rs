@@ -3,10 +3,9 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use tracer_git::Git;
 use tracer_model::RepoPath;
-use tracer_store::disk;
 
 use super::answer::{Explanation, GitStatus, Range, RemovedLines, lines_near};
 use super::explain::{Question, try_explaining};
@@ -16,12 +15,12 @@ use super::outline::Outline;
 use super::ranges;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
+use crate::project_files::project_files;
 
 const MAX_FRAMES: usize = 200;
 const MAX_NAMESAKES: usize = 10;
-const MAX_FILES_WALKED: usize = 200_000;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Frame {
     /// The line of the input.
     pub text: String,
@@ -48,7 +47,7 @@ impl Frame {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Stack {
     /// The frames in this project's files, each once, in the order of the input.
     pub frames: Vec<Frame>,
@@ -143,38 +142,4 @@ fn frame(
 fn is_same_code(here: &str, in_trace: &str) -> bool {
     const WRAPPED_FROM: usize = 55;
     here == in_trace || (in_trace.len() >= WRAPPED_FROM && here.starts_with(in_trace))
-}
-
-pub(crate) fn project_files(archive: &Archive, revision: Option<&str>) -> Result<Vec<String>> {
-    let git = Git::at(archive.workspace.root());
-    if let Some(revision) = revision {
-        return Ok(git.files(Some(&git.resolve(revision)?))?);
-    }
-    let mut files = if git.is_in_repository() { git.files(None)? } else { walk(archive) };
-    // The agent may have written files that git ignores, or that lie in a submodule.
-    let edited = archive.index.changed_paths()?;
-    let listed: HashSet<&String> = files.iter().collect();
-    let unlisted: Vec<String> = edited
-        .iter()
-        .map(RepoPath::to_string)
-        .filter(|path| !listed.contains(path) && archive.workspace.root().join(path).is_file())
-        .collect();
-    files.extend(unlisted);
-    Ok(files)
-}
-
-fn walk(archive: &Archive) -> Vec<String> {
-    let (mut files, mut folders) = (Vec::new(), vec![archive.workspace.root().to_owned()]);
-    while let Some(folder) = folders.pop().filter(|_| files.len() < MAX_FILES_WALKED) {
-        for child in disk::children(&folder).unwrap_or_default() {
-            if !child.is_dir() {
-                files.push(archive.workspace.shown_path(&child));
-            } else if !child.is_symlink()
-                && !["node_modules", "target", "venv"].iter().any(|name| child.ends_with(name))
-            {
-                folders.push(child);
-            }
-        }
-    }
-    files
 }

@@ -17,7 +17,7 @@ use super::pasted;
 /// How many bytes of a name are compared before the whole of it is.
 const ENDING: usize = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Match {
     /// Only the file's name is the same, so it may be another file.
