@@ -94,7 +94,7 @@ fn changes_outside_any_trace_make_an_untraced_session() {
     chat.write("b.py", "b = 1\n");
     assert_has(
         &project.out(&["render", id]),
-        "prompt: Fix the typo [UNDECLARED] modified a.py (+1 -1) [UNDECLARED] created b.py",
+        "prompt: Fix the typo [UNDECLARED] modified a.py (+1 -1) at 1 [UNDECLARED] created b.py",
     );
 }
 

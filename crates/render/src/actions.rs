@@ -14,6 +14,7 @@ const LABEL: &str = "observed: ";
 const FILES_NAMED: usize = 4;
 /// So many changes by one command are a bulk change, and get one row.
 pub(crate) const BULK: usize = 5;
+const SPANS_NAMED: usize = 6;
 const TEXT_CHARS: usize = 160;
 
 #[derive(Clone, Copy, Default)]
@@ -104,12 +105,29 @@ pub(crate) fn write(page: &mut Page, margin: &str, actions: &[&Observed], option
         let cause = run[0].record.cause.as_ref().filter(|_| !is_folded(run));
         let cause =
             cause.map(|cause| format!(" by {}", quoted(&cause.command))).unwrap_or_default();
+        let lines = if is_folded(run) { Vec::new() } else { written_lines(&run[0].record.action) };
+        let spans = Vec::from_iter(lines.iter().map(|[start, end]| {
+            if start == end { start.to_string() } else { format!("{start}-{end}") }
+        }));
+        let shown_spans = if options.verbose { usize::MAX } else { SPANS_NAMED };
+        let place = if spans.is_empty() {
+            String::new()
+        } else {
+            format!(" at {}", listed(&spans, shown_spans))
+        };
         let tone = if matches!(run[0].record.action, Action::Gap { .. }) { YELLOW } else { PLAIN };
         let first = [margin, if number == 0 { LABEL } else { &indent }].concat();
         page.hanging(
             &first,
             &format!("{margin}{indent}  "),
-            &[(RED, flag), (tone, &text), (style, &result), (DIM, &cause), (DIM, by)],
+            &[
+                (RED, flag),
+                (tone, &text),
+                (style, &result),
+                (DIM, &place),
+                (DIM, &cause),
+                (DIM, by),
+            ],
         );
         // With --verbose, every thought has a row of its own.
         if let Some(words) =
@@ -240,6 +258,20 @@ pub(crate) fn describe(observed: &Observed, options: Options) -> (String, Effect
         _ => format!("{touch} {path}"),
     };
     (text, ending(None))
+}
+
+/// The first and last line of each run that an edit wrote, counted from 1, in the file as it left it.
+/// Text that stands there twice is left out, since the host did not say which copy it wrote.
+pub(crate) fn written_lines(action: &Action) -> Vec<[u32; 2]> {
+    let Action::Edit(Edit { hunks: Some(hunks), created: false, .. }) = action else {
+        return Vec::new();
+    };
+    let placed = hunks.iter().filter(|hunk| hunk.added > 0 && hunk.at.len() == 1);
+    let mut lines = Vec::from_iter(
+        placed.map(|hunk| [1, hunk.added].map(|line| hunk.at[0].saturating_add(line))),
+    );
+    lines.sort_unstable();
+    lines
 }
 
 fn size(edit: &Edit) -> Effect {

@@ -32,6 +32,10 @@ pub struct SessionView {
     /// `cursor_stats` as a sentence.
     usage: String,
     observed: bool,
+    /// The program that ran the agent. Null if no hook said so.
+    host: Option<String>,
+    /// git's `user.name` where it was recorded, if the record has it.
+    author: Option<String>,
     /// Why no hook saw it, where that is known.
     without_hooks: Option<WithoutHooks>,
     /// For an untraced session: the one that it is a follow-up of.
@@ -67,9 +71,12 @@ struct ActionView {
     result: String,
     /// For a command that ran tests, this goes by what they said, and is null if that is unknown.
     ok: Option<bool>,
+    ran_tests: bool,
     /// Null unless a test runner's summary was in the command's output.
     tests: Option<Counts>,
     path: Option<RepoPath>,
+    /// For an edit: the first and last line of each run that it wrote, in the file as it left it.
+    lines: Vec<[u32; 2]>,
     /// The step that lists its file.
     step: Option<StepIndex>,
     /// The step that was last declared when it happened.
@@ -137,6 +144,8 @@ impl SessionView {
             cursor_stats: header.cursor_stats.clone(),
             usage: crate::session::usage(&header.cursor_stats),
             observed: timeline.is_observed(),
+            host: timeline.actions.iter().find_map(|action| action.record.host.clone()),
+            author: header.author.clone(),
             without_hooks: timeline.without_hooks().cloned(),
             follows: timeline.follows.as_ref().map(|followed| followed.session_id.clone()),
             follow_ups: timeline
@@ -189,6 +198,8 @@ impl ActionView {
                 None
             },
             path: observed.touch().map(|(_, path)| path.clone()),
+            ran_tests: observed.verdict.is_some(),
+            lines: actions::written_lines(action),
             step: observed.step,
             after: observed.after,
             undeclared: observed.is_undeclared(),
