@@ -11,7 +11,7 @@ fn file(name: &str) -> PathBuf {
 }
 
 #[track_caller]
-fn assert_generated(name: &str, text: &str) {
+pub fn assert_generated(name: &str, text: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(file(name), text).unwrap();
     }
@@ -70,9 +70,28 @@ fn each_command_has_examples_that_are_valid_usage() {
         for found in examples.iter().filter(|_| !["demo", "mcp", "hook"].contains(&&*command)) {
             let words = shlex::split(&format!("--root nonesuch {}", &found[1])).unwrap();
             let run = project.run(&Vec::from_iter(words.iter().map(String::as_str)));
-            assert_eq!(run.code, i32::from(command != "completions"), "{}: {}", &found[0], run.err);
+            assert_eq!(
+                run.code,
+                i32::from(!["completions", "schema"].contains(&&*command)),
+                "{}: {}",
+                &found[0],
+                run.err
+            );
         }
     }
+}
+
+#[test]
+fn the_help_lists_every_command_under_a_job() {
+    let project = Project::without_git();
+    let completions = project.out(&["completions", "fish"]);
+    let offered = Regex::new(r#"needs_command" -f -a "([a-z]+)""#).unwrap();
+    let mut all = Vec::from_iter(offered.captures_iter(&completions).map(|it| it[1].to_owned()));
+    let mut listed = [commands(&project), vec!["help".into()]].concat();
+    [&mut all, &mut listed].into_iter().for_each(|names| names.sort());
+    assert_eq!(listed, all);
+    let help = project.out(&["--help"]);
+    assert!(help.contains("Find a regression:\n  why ") && help.lines().all(|it| it.len() <= 100));
 }
 
 #[test]

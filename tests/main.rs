@@ -16,6 +16,8 @@ mod gate;
 mod git_failures;
 mod hook;
 mod images;
+#[cfg(unix)]
+mod json_manual;
 mod leaks;
 mod log;
 mod marks;

@@ -8,7 +8,7 @@ use tracer_store::Search;
 
 use crate::commands::{
     audit, bisect, completions, demo, doctor, export, hook, init, ls, mark, mcp, pull, push,
-    render, review, rm, search, serve, stats, uninstall, why,
+    render, review, rm, schema, search, serve, stats, uninstall, why,
 };
 use crate::setup::Place;
 use crate::ui;
@@ -18,13 +18,44 @@ use crate::ui;
 /// With no command, and input that is not a terminal, tracer serves MCP.
 #[derive(clap::Parser)]
 #[command(name = "tracer", bin_name = "tracer", version, max_term_width = 100)]
-#[command(after_help = "Examples:\n  tracer demo\n  tracer init\n  tracer why src/auth.py:42")]
+#[command(
+    after_help = "Examples:\n  tracer demo\n  tracer init\n  tracer why src/auth.py:42\n  tracer help review"
+)]
 pub struct Cli {
     /// The project's folder [default: TRACER_ROOT, or else the repository that you are in]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     pub root: Option<PathBuf>,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+const JOBS: [(&str, &str); 6] = [
+    ("Get started", "demo init doctor"),
+    ("See what an agent did", "ls render audit search serve"),
+    ("Review a pull request", "review push pull"),
+    ("Find a regression", "why bisect mark"),
+    ("Look after the records", "stats export rm uninstall"),
+    ("For editors, shells and scripts", "mcp hook completions schema"),
+];
+
+impl Cli {
+    /// clap would list all commands under one heading.
+    pub fn grouped_by_job() -> clap::Command {
+        let cli = Self::command();
+        let (heading, literal) = (*cli.get_styles().get_header(), *cli.get_styles().get_literal());
+        let mut listed = String::new();
+        for (job, names) in JOBS {
+            listed += &format!("{heading}{job}:{heading:#}\n");
+            for command in names.split(' ').filter_map(|name| cli.find_subcommand(name)) {
+                let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+                listed += &format!("  {literal}{name:<11}{literal:#}  {about}\n");
+            }
+            listed.push('\n');
+        }
+        cli.help_template(format!(
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listed}{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+        ))
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -48,6 +79,7 @@ pub enum Command {
     Rm(rm::Args),
     Uninstall(uninstall::Args),
     Completions(completions::Args),
+    Schema(schema::Args),
     Mcp(mcp::Args),
     Hook(hook::Args),
 }
@@ -104,6 +136,7 @@ impl Command {
             Self::Rm(args) => rm::run(&repository()?, args),
             Self::Uninstall(args) => uninstall::run(&place(args.user)?, args),
             Self::Completions(args) => completions::run(Cli::command(), args),
+            Self::Schema(_) => schema::run(),
             Self::Mcp(args) => mcp::run(root, args),
             Self::Hook(_) => Ok(()),
         }

@@ -22,7 +22,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::command_line::{Cli, Command};
 use crate::failure::CheckFailed;
@@ -34,16 +34,17 @@ fn main() -> ExitCode {
     if arguments.first().is_some_and(|first| first == "hook") {
         return commands::hook::run(&arguments);
     }
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(_) if names_hook(&arguments) => return commands::hook::run(&arguments),
-        Err(usage) => usage.exit(),
-    };
+    let cli =
+        match Cli::grouped_by_job().try_get_matches().and_then(|it| Cli::from_arg_matches(&it)) {
+            Ok(cli) => cli,
+            Err(_) if names_hook(&arguments) => return commands::hook::run(&arguments),
+            Err(usage) => usage.exit(),
+        };
     let command = match cli.command {
         Some(Command::Hook(_)) => return commands::hook::run(&arguments),
         Some(command) => command,
         None if io::stdin().is_terminal() => {
-            let _ = Cli::command().print_help();
+            let _ = Cli::grouped_by_job().print_help();
             return ExitCode::SUCCESS;
         }
         None => Command::Mcp(commands::mcp::Args::default()),

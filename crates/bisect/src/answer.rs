@@ -1,11 +1,12 @@
 //! What `bisect` answers.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_insight::review::What;
 use tracer_insight::why::{Commit, Range};
 use tracer_model::RepoPath;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Culprit {
     pub path: RepoPath,
     pub what: What,
@@ -26,7 +27,8 @@ pub struct Patch {
     pub fits_bad: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Bisection")]
 pub struct Answer {
     /// The first bad commit. Null for uncommitted work.
     pub commit: Option<String>,

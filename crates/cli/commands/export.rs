@@ -12,7 +12,7 @@ use tracer_store::Workspace;
 use crate::failure::failure;
 use crate::records;
 
-/// Write all sessions as a script for Neo4j, or one commit's attribution as an Agent Trace record
+/// Write the sessions as a script for Neo4j, or one commit as an Agent Trace record
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tracer export --format cypher | NEO4J_PASSWORD=... cypher-shell -u neo4j\n  tracer export --format agent-trace --rev v2.3.0"

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_insight::why;
 use tracer_insight::why::{Evidence, Explanation, Question};
@@ -32,8 +33,8 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Marked<'a> {
     session_id: &'a SessionId,
     step_id: &'a Option<StepId>,
     marks: Vec<mark::Mark>,
@@ -76,7 +77,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),
     );
-    let result = Answer {
+    let result = Marked {
         session_id: &id,
         step_id: &step,
         marks: mark::standing(&workspace.mark_history(&id).0),

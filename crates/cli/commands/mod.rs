@@ -16,6 +16,7 @@ pub mod push;
 pub mod render;
 pub mod review;
 pub mod rm;
+pub mod schema;
 pub mod search;
 pub mod serve;
 pub mod stats;

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_insight::listing::Named;
@@ -54,8 +55,8 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Sent<'a> {
     dry_run: bool,
     remote: &'a str,
     sent: &'a [SessionId],
@@ -63,7 +64,7 @@ struct Answer<'a> {
     files: Vec<SentFile<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct SentFile<'a> {
     path: &'a str,
     /// Null for a file that is removed.
@@ -204,7 +205,7 @@ fn present(remote: &Remote, pushed: &Pushed, named: &[Named], args: &Args) -> Re
     if args.json {
         let files = files.map(|(path, text)| SentFile { path, text }).collect();
         let Pushed { sent, skipped, .. } = pushed;
-        return Ok(ui::json(&Answer {
+        return Ok(ui::json(&Sent {
             dry_run: args.dry_run,
             remote: &remote.name,
             sent,

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_git::Git;
 use tracer_insight::listing::Named;
@@ -39,8 +40,8 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Removed<'a> {
     dry_run: bool,
     sessions: &'a [Named],
     records: usize,
@@ -66,7 +67,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
             ui::note("A copy that was pushed stays; `tracer push --withdraw ID` takes it back.");
         }
     }
-    let result = Answer { dry_run: args.dry_run, sessions, records };
+    let result = Removed { dry_run: args.dry_run, sessions, records };
     Ok(ui::present(args.json, &result, |_| {})?)
 }
 

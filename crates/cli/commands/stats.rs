@@ -6,7 +6,7 @@ use tracer_store::Workspace;
 use crate::records;
 use crate::ui;
 
-/// Show how much code agents wrote, what it cost, which files they change most, and which findings precede regressions
+/// Show how much code agents wrote, what it cost, and what goes with regressions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tracer stats --since 30d")]
 pub struct Args {

@@ -1,5 +1,6 @@
 //! Runs the checks, and shows them.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::text::count;
 use tracer_render::Page;
@@ -9,7 +10,7 @@ use tracer_store::Workspace;
 use super::check::{Check, Status};
 use super::{host, records};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report {
     /// No check failed. There may be warnings.
     pub ok: bool,

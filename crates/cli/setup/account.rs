@@ -1,5 +1,6 @@
 //! Tells what a plan changes.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracer_model::text;
 use tracer_render::Page;
@@ -9,7 +10,7 @@ use super::plan::{Change, Plan};
 use crate::diff;
 
 /// What `init` and `uninstall` print under `--json`.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Account<'a> {
     dry_run: bool,
     files: Vec<FileChange<'a>>,
@@ -20,7 +21,7 @@ pub struct Account<'a> {
     pub other_agents: Vec<&'static str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct FileChange<'a> {
     path: &'a str,
     change: &'static str,

@@ -1,7 +1,7 @@
 //! What a push or a pull tells its caller along the way.
 
 /// Something that was passed over, and why.
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
 pub struct Skipped {
     pub name: String,
     pub problem: String,

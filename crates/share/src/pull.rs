@@ -15,7 +15,7 @@ use crate::layout::{IMAGES, Kind, Name};
 use crate::progress::{Progress, Skipped};
 use crate::remote::Remote;
 
-#[derive(Default, serde::Serialize)]
+#[derive(Default, serde::Serialize, schemars::JsonSchema)]
 pub struct Pulled {
     /// The sessions that were new or had grown.
     pub received: BTreeSet<SessionId>,
