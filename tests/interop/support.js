@@ -18,9 +18,30 @@ export function tracer(root, ...words) {
   return execFileSync(TRACER, ["--root", root, ...words], { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 }
 
-/** Runs `tracer serve` until the test ends, and returns its address. */
-export async function serve(test, root) {
-  const server = spawn(TRACER, ["serve", "--port", "0", "--root", root], { stdio: ["ignore", "pipe", "ignore"] });
+/** Runs `tracer serve` until the test ends, or until `stop` is called. */
+export async function startServer(test, root, port = "0") {
+  const server = spawn(TRACER, ["serve", "--port", port, "--root", root], { stdio: ["ignore", "pipe", "ignore"] });
   test.after(() => server.kill());
-  return String((await once(server.stdout, "data"))[0]).trim();
+  const url = String((await once(server.stdout, "data"))[0]).trim();
+  return { url, stop: () => server.kill() && once(server, "exit") };
+}
+
+export const serve = async (test, root) => (await startServer(test, root)).url;
+
+const PRELUDE = `
+import sys
+from pathlib import Path
+from tests.interop.support import TRACER
+from tools.editor import Chat, Server, commit, git
+root = Path(sys.argv[1])
+git(root, "init", "-q", "-b", "main")
+chat = Chat(TRACER, root, Server([TRACER, "mcp"], root))
+chat.id, chat.session_id = "the-only-chat", sys.argv[2]
+`;
+
+/** Runs lines of Python, in which `chat` is the project's one conversation. Returns its latest session. */
+export function agent(root, lines, session = "") {
+  const script = `${PRELUDE}${lines.join("\n")}\nchat.server.close()\nprint(chat.session_id)`;
+  const top = fileURLToPath(new URL("../..", import.meta.url));
+  return execFileSync("python3", ["-B", "-c", script, root, session], { cwd: top, encoding: "utf8" }).trim();
 }

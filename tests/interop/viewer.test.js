@@ -1,55 +1,19 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import axe from "axe-core";
+// Playwright drives only its own build of Firefox.
+import puppeteer from "puppeteer-core";
 
+import { MARKUP, markedUp, onPath, visit } from "./browser.js";
 import { scratch, serve, tracer } from "./support.js";
 
-const MARKUP = "<img src=x onerror=alert(1)></script><b>";
-const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
-after(() => browser.close());
-
-function markedUp(t) {
-  const root = scratch(t);
-  const top = fileURLToPath(new URL("../..", import.meta.url));
-  const id = execFileSync("python3", ["-B", "-m", "tests.interop.marked_up", root], { cwd: top, encoding: "utf8" });
-  return { root, id: id.trim() };
-}
-
-/** Opens a page, runs `walk` on it, and checks that nothing went wrong or left for another address. */
-async function visit(url, walk, options = {}) {
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.setDefaultTimeout(20_000);
-  page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  const own = url.startsWith("file:") ? url : `${new URL(url).origin}/`;
-  await page.route("**/*", (route) => {
-    if (route.request().url().startsWith(own)) return route.continue();
-    faults.push(`a request for ${route.request().url()}`);
-    return route.abort();
-  });
-  const sees = async (selector, text) => {
-    await page.locator(selector).filter({ hasText: text }).first().waitFor();
-    if (!url.endsWith("/docs")) assert.equal(await page.locator("img, b").count(), 0);
-  };
-  try {
-    await page.goto(url);
-    await walk(page, sees);
-  } finally {
-    await page.close();
-    assert.deepEqual(faults, []);
-  }
-}
-
 test("walks from the list to a session, a step, a file and its chain", async (t) => {
-  await visit(await serve(t, markedUp(t).root), async (page, sees) => {
+  const { root, id } = markedUp(t);
+  await visit(await serve(t, root), async (page, sees) => {
     await sees(".item", "1,234 tokens");
     await page.getByText(`task ${MARKUP}`).click();
     await sees(".did [data-undeclared]", "<b>.txt");
@@ -65,7 +29,7 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
     await page.locator(".block", { hasText: "first = 1" }).click();
     await sees(".panel", `base ${MARKUP}`);
     await page.locator(".block", { hasText: "last = 3" }).click();
-    await sees(".panel", `Lines removed before line 4step_002 child ${MARKUP}`);
+    await sees(".panel", `Lines removed before line 4step_002 of ${id} child ${MARKUP}`);
     await sees(".panel .finding", `broke ${MARKUP}`);
     await page.locator(".gutter", { hasText: "child" }).click();
     await sees(".chain", `root ${MARKUP}`);
@@ -81,7 +45,13 @@ test("walks from the list to a session, a step, a file and its chain", async (t)
 
     await page.getByRole("link", { name: "Stats" }).click();
     await sees(".chart", "in 1 of 1 marked sessions, 0 of 0 unmarked");
-    await sees(".notice", "Too few");
+    await sees("p", "Too few");
+    await sees(".total", "1,234");
+    await page
+      .locator(".attention .entry", { hasText: `broke ${MARKUP}` })
+      .getByRole("link")
+      .click();
+    await sees(".row[aria-selected=true]", "regression");
   });
 });
 
@@ -91,6 +61,7 @@ test("works from the keyboard, in the dark, in a narrow window", async (t) => {
     await page.keyboard.press("/");
     await page.keyboard.type("CHILD\n");
     await sees("mark", "child");
+    await page.keyboard.press("Escape");
     for (const key of ["j", "Enter"]) await page.keyboard.press(key);
     await sees(".panel .reason", "child");
     await page.keyboard.press("j");
@@ -99,6 +70,8 @@ test("works from the keyboard, in the dark, in a narrow window", async (t) => {
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     assert.equal(await background(), "rgb(14, 16, 22)");
     await page.getByLabel("light and dark").click();
+    assert.equal(await background(), "rgb(247, 247, 250)");
+    await page.reload();
     assert.equal(await background(), "rgb(247, 247, 250)");
   };
   await visit(await serve(t, markedUp(t).root), walk, { colorScheme: "dark", viewport: { width: 390, height: 800 } });
@@ -164,4 +137,51 @@ test("Swagger UI lists the routes and calls one", async (t) => {
     await page.getByRole("button", { name: "Execute" }).click();
     await sees(".live-responses-table", "cursor-session-tracer");
   });
+});
+
+test("every view has contrast and roles, and fits 320 pixels, in both themes", async (t) => {
+  const { root, id } = markedUp(t);
+  const url = await serve(t, root);
+  const views = {
+    "": ".item",
+    "?q=img": "mark",
+    [`session?id=${id}&step=step_002`]: ".panel .code",
+    "file?path=<b>.txt": ".asked",
+    review: ".attention",
+    stats: ".chart",
+  };
+  const walk = async (page) => {
+    await page.evaluate(axe.source);
+    for (const [address, selector] of Object.entries(views)) {
+      await page.goto(`${url}/#/${address}`);
+      await page.locator(`.results:not([aria-busy]) ${selector}`).first().waitFor();
+      const { violations } = await page.evaluate(() => axe.run({ runOnly: ["wcag2a", "wcag2aa"] }));
+      const faults = violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
+      assert.deepEqual(faults, [], address);
+      const misfits = await page.evaluate(() => {
+        const all = (selector) => [...document.querySelectorAll(selector)];
+        const tooWide = all("html, .bar, .stage, .summary, .panel").filter((it) => it.scrollWidth > it.clientWidth);
+        const broken = all(".badge, .type, .file .muted, .bar a").filter((it) => it.offsetHeight > 32);
+        return [...tooWide, ...broken].map((it) => it.outerHTML.slice(0, 80));
+      });
+      assert.deepEqual(misfits, [], address);
+    }
+  };
+  for (const colorScheme of ["light", "dark"]) {
+    for (const width of [320, 1280]) await visit(url, walk, { colorScheme, viewport: { width, height: 800 } });
+  }
+});
+
+test("Firefox walks from the list to a line", async (t) => {
+  const url = await serve(t, markedUp(t).root);
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: onPath("firefox-esr") });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.setViewport({ width: 1280, height: 900 });
+  await page.goto(url);
+  for (const selector of [".item", "#row1", ".panel .snippet a"]) await page.locator(selector).click();
+  const asked = await page.waitForSelector(".asked");
+  assert.equal(await asked.evaluate((line) => line.textContent), `code = '${MARKUP}'\n`);
 });

@@ -14,6 +14,7 @@ use tracer_model::{RepoPath, SessionId};
 #[derive(Serialize)]
 pub(crate) struct ExportedReview<'a> {
     against: &'a str,
+    base: &'a str,
     head: &'a Option<String>,
     verdict: &'a Verdict,
     share: &'a Share,
@@ -71,6 +72,7 @@ impl<'a> ExportedReview<'a> {
         };
         Self {
             against: &review.against,
+            base: &review.base,
             head: &review.head,
             verdict: &review.verdict,
             share: &review.share,

@@ -1,57 +1,56 @@
-// The address decides the view, and the keyboard moves within it.
+// The bar, the theme and the keyboard, around the pages.
 
-const VIEWS = new Map([
-  ["", listView],
-  ["session", sessionView],
-  ["file", fileView],
-  ["review", reviewView],
-  ["stats", statsView],
+const PAGES = new Map([
+  ["", listPage],
+  ["session", sessionPage],
+  ["file", filePage],
+  ["review", reviewPage],
+  ["stats", statsPage],
 ]);
-const TABS = [
-  ["", "Sessions"],
-  ["file", "File"],
-  ["review", "Review"],
-  ["stats", "Stats"],
-];
+const UNKNOWN_PAGE = { open: async () => ({ element: notice("There is no such page") }) };
 const MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1, End: Infinity, Home: -Infinity };
+const THEME_KEY = "tracer-theme";
 
-const tabs = h("nav");
-const stage = h(".stage");
-let [view, leaving] = [{}, new AbortController()];
+const tabs = h("nav", { "aria-label": "Views" });
+const outage = h(".outage", { role: "status" });
 
-async function route() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  const [, asked, query] = location.hash.match(/^#?\/?([^?]*)(.*)$/s);
-  const name = embedded ? (embedded.review ? "review" : "session") : asked;
-  const tab = ([to, text]) =>
-    h("a", { href: linkTo(to), "aria-current": to === name.replace("session", "") && "page" }, text);
-  fill(tabs, !embedded && TABS.map(tab));
-  const open = VIEWS.get(name) ?? (() => Promise.reject(new Error("There is no such page")));
-  const next = await open(Object.fromEntries(new URLSearchParams(query)), signal).catch((error) => ({
-    element: h("main.page", {}, notice(error.message, error.hint)),
-  }));
-  if (signal.aborted) return;
-  view = next;
-  document.title = view.title ? `${view.title.slice(0, 80)} · tracer` : "tracer";
-  fill(stage, view.element);
-  view.shown?.();
+function showTabs(current) {
+  const tab = ([name, { title }]) =>
+    title && h("a", { href: linkTo(name), "aria-current": name === current.replace("session", "") && "page" }, title);
+  fill(tabs, !embedded && [...PAGES].map(tab));
+}
+
+function showOutage() {
+  const words = server.isUp
+    ? ""
+    : "tracer does not answer, so this page may be out of date. Is `tracer serve` still running?";
+  if (Boolean(words) !== outage.hasChildNodes()) fill(outage, withCode(words));
+}
+
+/** A browser may refuse storage. The theme then lasts as long as the page. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
 }
 
 function switchTheme() {
-  const root = document.documentElement;
-  const isDark = root.dataset.theme
-    ? root.dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = isDark ? "light" : "dark";
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem(THEME_KEY, dataset.theme));
 }
 
 function onKey(event) {
   const isTyping = event.target.matches("input, select");
   if (isTyping && event.key === "Escape") event.target.blur();
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && stage.querySelector("input")) stage.querySelector("input").select();
-  else if (Object.hasOwn(MOVES, event.key) && view.move) view.move(MOVES[event.key]);
+  // In the panel, the arrows scroll.
+  const isMove = Object.hasOwn(MOVES, event.key) && (event.key.length === 1 || !event.target.closest(".panel"));
+  if (event.key === "/" && form) form.querySelector("input").select();
+  else if (isMove && view.move) view.move(MOVES[event.key]);
   else return;
   event.preventDefault();
 }
@@ -65,7 +64,16 @@ const logo = svg(
 );
 const keys = h("span.keys", {}, h("kbd", {}, "j"), h("kbd", {}, "k"), "to move");
 const theme = h("button.button", { onclick: switchTheme, "aria-label": "Switch between light and dark" }, "◐");
-document.body.append(h("header.bar", {}, h("span.brand", {}, logo, "tracer"), tabs, h(".grow"), keys, theme), stage);
-addEventListener("hashchange", route);
+build(document.documentElement, { "data-theme": withStorage((storage) => storage.getItem(THEME_KEY)) }, []);
+document.body.append(
+  h("header.bar", {}, h("span.brand", {}, logo, "tracer"), tabs, h(".grow"), keys, theme),
+  outage,
+  stage,
+);
+history.scrollRestoration = "manual";
+stage.addEventListener("scroll", keepScroll, { capture: true });
+addEventListener("hashchange", () => route());
 addEventListener("keydown", onKey);
+narrow.addEventListener("change", () => route({ keepsForm: true }));
 route();
+if (!embedded) watch(() => (showOutage(), keepUp()));

@@ -1,6 +1,13 @@
-// Small helpers. Text reaches the page only through `append`, which never reads it as markup.
+// Builds elements. Text reaches the page only through `append`, which never reads it as markup.
 
-const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "null");
+/** Control characters, and those that reorder a line without being seen. The terminal spells out the same. */
+const HIDDEN = /(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+/** Right-to-left prose needs these marks. In source they can only mislead. */
+const DIRECTION_MARKS = /[\u200e\u200f\u061c]/gu;
+
+const spelt = (letter) => `\\u{${letter.codePointAt(0).toString(16)}}`;
+const visible = (text) => text.replaceAll("\r\n", "\n").replace(HIDDEN, spelt);
+const sourceText = (text) => text.replace(DIRECTION_MARKS, spelt);
 
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
@@ -8,7 +15,9 @@ function build(element, attributes, children) {
     else if (name === "style") Object.entries(value).forEach(([key, text]) => element.style.setProperty(key, text));
     else if (value !== null && value !== undefined && value !== false) element.setAttribute(name, value);
   }
-  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  for (const child of children.flat(Infinity)) {
+    if (child || child === 0) element.append(typeof child === "string" ? visible(child) : child);
+  }
   return element;
 }
 
@@ -27,64 +36,18 @@ function fill(element, ...children) {
   return build(element, {}, children);
 }
 
-function queryString(parameters) {
-  const text = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value || value === 0)).toString();
-  return text && `?${text}`;
+/** Draws a part again while it is being read, keeping its scroll and the place of the focus. */
+function refill(element, ...children) {
+  const controls = () => [...element.querySelectorAll("a, button, [tabindex]")];
+  const [top, focused] = [element.scrollTop, document.activeElement];
+  const place = controls().indexOf(focused);
+  fill(element, children).scrollTop = top;
+  const sameLink = controls().find((control) => control.href && control.href === focused.href);
+  if (place >= 0) (sameLink ?? controls()[place])?.focus({ preventScroll: true });
 }
-
-const linkTo = (view, parameters = {}) => `#/${view}${queryString(parameters)}`;
-
-/** An exported page has no other views, so there a link is only its text. */
-const viewLink = (selector, view, parameters, ...children) =>
-  embedded ? h(`span${selector}`, {}, children) : h(`a${selector}`, { href: linkTo(view, parameters) }, children);
-const fileLink = (path, line, text = path) => viewLink(".path", "file", { path, line }, text);
-
-/** Keeps a choice in the address without a new entry in the history. */
-const remember = (view, parameters) => history.replaceState(null, "", linkTo(view, parameters));
-
-async function api(route, parameters = {}) {
-  const response = await fetch(route + queryString(parameters)).catch(() => {
-    throw Object.assign(new Error("tracer does not answer"), { hint: "Is `tracer serve` still running?" });
-  });
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.error), { hint: answer.hint });
-  return answer;
-}
-
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-const clock = (time) => time?.slice(11, 19) ?? "";
-const minute = (time) => (time ? `${time.slice(0, 10)} ${time.slice(11, 16)}` : "");
-const badge = (tone, text = tone) => h("span.badge", { "data-tone": tone }, text);
-const typeBadge = (type) => h("span.type", { "data-type": type }, type.replace("file_", ""));
-const section = (title, ...children) => h("section", {}, h("h3", {}, title), children);
-
-function notice(title, hint) {
-  const parts = (hint ?? "").split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
-  return h(".notice", {}, h("h2", {}, title), h("p", {}, parts));
-}
-
-const findingLine = (finding) => [
-  badge(finding.severity, finding.kind.replaceAll("_", " ")),
-  h("span", {}, finding.message),
-];
-
-/** A form whose named fields become the parameters of a view. */
-function filterForm(view, ...fields) {
-  const submit = (event) => {
-    event.preventDefault();
-    location.hash = linkTo(view, Object.fromEntries(new FormData(event.currentTarget)));
-  };
-  return h("form.filters", { onsubmit: submit, onchange: submit }, fields, h("button", { hidden: true }));
-}
-
-const textField = (name, label, given) =>
-  h("input", { name, placeholder: label, "aria-label": label, value: given[name], autocomplete: "off" });
 
 /** Moves the focus through a view's items. */
 function stepFocus(items, by) {
-  const next = items[items.indexOf(document.activeElement) + by] ?? items[0];
-  next?.focus();
+  const place = items.indexOf(document.activeElement);
+  items[Math.max(0, Math.min(items.length - 1, place + by))]?.focus();
 }
-
-const markLine = (mark) =>
-  h(".finding", {}, badge("error", "regression"), h("span", {}, mark.step_id && `${mark.step_id}: `, mark.note));

@@ -1,108 +1,97 @@
 // One file, with a gutter coloured by decision.
 
-const HUES = [265, 195, 140, 35, 320, 225, 85, 170];
+const HUES = [300, 220, 150, 70, 340, 260, 115, 185];
+/** As the style sheet sets it. */
+const LINE_HEIGHT = 20;
 
-async function fileView(given) {
-  const form = filterForm(
-    "file",
-    textField("path", "A file, such as src/auth.py", given),
-    textField("rev", "Commit", given),
-  );
-  if (!given.path) {
-    const hint = "Type its path above, or follow a link from a step.";
-    return { element: h("main.page", {}, h("h1", {}, "File"), form, notice("Which file?", hint)) };
-  }
-  const [, path, typedLine] = given.path.match(/^(.*?)(?::(\d+))?$/s);
-  const file = await api("/api/why", { path, rev: given.rev });
-  const panel = h("aside.panel", { "aria-live": "polite" });
-  const decisions = new Map();
-  let picked = -1;
+const filePage = {
+  title: "File",
+  isSplit: true,
+  fields: () => [textField("path", "A file, such as src/auth.py:42"), textField("rev", "Commit")],
+  open: fileView,
+};
 
-  const blocks = file.ranges.map((range, index) => {
-    const key = `${range.session_id}/${range.step_id}`;
-    if (range.evidence === "observed" && !decisions.has(key)) decisions.set(key, HUES[decisions.size % HUES.length]);
-    const kind = range.evidence === "observed" && !range.step_id ? "undeclared" : range.evidence;
-    const label = { observed: range.reason, undeclared: "Undeclared", declared: "Declared, file level", none: "" }[
-      kind
-    ];
-    const lines = file.lines.slice(range.start - 1, range.end);
-    return h(
-      ".block",
-      { "data-evidence": kind, style: { "--hue": decisions.get(key) ?? 0 }, onclick: () => pick(index) },
-      h(".gutter.cut", {}, label),
-      h("pre.numbers", {}, lines.map((_, offset) => range.start + offset).join("\n")),
-      h("pre.text", {}, lines.join("\n")),
-    );
-  });
-
-  function pick(index, line = file.ranges[index]?.start, block = "nearest") {
-    if (!blocks[index]) return;
-    blocks[picked]?.removeAttribute("aria-current");
-    picked = index;
-    blocks[index].setAttribute("aria-current", true);
-    blocks[index].scrollIntoView({ block, inline: "start" });
-    remember("file", { path, rev: given.rev, line });
-    fill(panel, rangePanel(file.ranges[index], file));
-  }
-
-  const line = Number(given.line ?? typedLine);
-  const explained = file.ranges
-    .map((range, index) => (range.evidence === "none" ? -1 : index))
-    .filter((index) => index >= 0);
-  const asked = file.ranges.findIndex((range) => range.start <= line && line <= range.end);
-  const source = blocks.length
-    ? h(".scroller", { tabindex: 0 }, h(".source", {}, blocks))
-    : notice("This file is empty");
-  return {
-    title: file.path,
-    element: h("main.split", {}, h(".timeline", {}, h("header.summary", {}, form), source), panel),
-    shown: () => (asked < 0 ? pick(explained[0] ?? 0, undefined, "center") : pick(asked, line, "center")),
-    move: (by) =>
-      pick(by > 0 ? explained.find((index) => index > picked) : explained.findLast((index) => index < picked)),
-  };
+/** The server reads what was typed, as the terminal does, and refuses a line that is not there. */
+async function loadFile({ path, line, rev }) {
+  const asked = await api("/api/why", { path: line ? `${path}:${line}` : path, rev });
+  // Only an answer about lines has their history.
+  if (!asked.ranges[0]?.history) return { file: asked };
+  return { file: await api("/api/why", { path: asked.path, rev }), line: asked.ranges[0].start };
 }
 
-function rangePanel(range, file) {
-  const stepLink = (step, id = range.session_id) =>
-    viewLink("", "session", { id, step: step.step_id }, step.step_id ?? id);
-  const removalSection = (removal) =>
-    section(
-      `Lines removed before line ${removal.line}`,
-      h("p", {}, stepLink(removal, removal.session_id), " ", removal.reason ?? "By an undeclared edit"),
-      removal.marks.map(markLine),
-    );
-  const [tone, evidence] = {
-    observed: range.step_id
-      ? ["completed", "A hook saw this step write these lines."]
-      : ["error", "A hook saw the agent write these lines, and no step says why."],
-    declared: [
-      "warning",
-      "This step lists the file. That is file-level evidence only: no hook saw which lines it changed.",
-    ],
-    none: ["plain", "No record says that an agent wrote these lines."],
-  }[range.evidence];
-  const inferred = range.inferred && " They were found by comparing versions.";
-  const commit = range.commit && `${range.commit.id.slice(0, 8)} ${range.commit.summary} (${range.commit.author})`;
-  const text = (title, value) => value && section(title, h("p", {}, value));
-  const lines = range.start === range.end ? `Line ${range.start}` : `Lines ${range.start} to ${range.end}`;
-  return [
-    h(".head", {}, h("h2", {}, lines), badge(tone, range.evidence), range.session_id && stepLink(range)),
-    h("p.muted", {}, evidence, inferred),
-    range.marks.map(markLine),
-    range.reason && h("p.reason", {}, range.reason),
-    range.alternatives.map((other) => text(`Or ${other.step_id}, which also lists this file`, other.reason)),
-    chainList(range.chain.slice(1), stepLink),
-    text("Prompt", range.prompt),
-    text("Thought", range.thought),
-    text("White space changed later", range.respaced_by && (range.respaced_by.reason ?? "By an undeclared edit")),
-    file.removals.filter((removal) => range.start <= removal.line && removal.line <= range.end + 1).map(removalSection),
-    range.task &&
-      section("Task", h("p", {}, range.task), factLine(range.session_id, range.state, range.model, minute(range.at))),
-    range.other_files.length > 0 &&
-      section(
-        "Changed with it",
-        range.other_files.map((path) => h(".file", {}, fileLink(path))),
-      ),
-    text("Commit", commit ?? (file.tracked ? "Not committed yet" : "Not in git")),
-  ];
+function sourceOf(file, range, askedLine) {
+  const lines = file.lines.slice(range.start - 1, range.end).map((text) => `${sourceText(text)}\n`);
+  if (!askedLine) return lines.join("");
+  const at = askedLine - range.start;
+  return [lines.slice(0, at).join(""), h("span.asked", {}, lines[at]), lines.slice(at + 1).join("")];
+}
+
+function rangeBlock(file, range, hues, pick) {
+  const key = `${range.session_id}/${range.step_id}`;
+  if (range.evidence === "observed" && !hues.has(key)) hues.set(key, HUES[hues.size % HUES.length]);
+  const kind = range.evidence === "observed" && !range.step_id ? "undeclared" : range.evidence;
+  const label = { observed: range.reason, undeclared: "Undeclared", declared: "Declared, file level" }[kind];
+  const isMarked = range.marks.some((mark) => !mark.step_id || mark.step_id === range.step_id);
+  const numbers = Array.from({ length: range.end + 1 - range.start }, (_, offset) => range.start + offset);
+  const onclick = ({ clientY, currentTarget }) => {
+    // Drawing the line again would drop the text that was just selected.
+    if (!getSelection().isCollapsed) return;
+    pick(numbers[Math.floor((clientY - currentTarget.getBoundingClientRect().top) / LINE_HEIGHT)] ?? range.start);
+  };
+  return h(
+    ".block",
+    { "data-evidence": kind, style: { "--hue": hues.get(key) ?? 0 }, onclick },
+    h(".gutter.cut", {}, isMarked && h("strong", {}, "Regression: "), h("bdi", {}, label)),
+    h("pre.numbers", { "aria-hidden": true }, numbers.join("\n")),
+    h("pre.text", {}, sourceOf(file, range)),
+  );
+}
+
+async function fileView(given) {
+  if (!given.path?.trim())
+    return { element: notice("Which file?", "Type its path above, or follow a link from a step.") };
+  const { file, line: askedLine } = await loadFile(given);
+  if (!file.ranges.length) return { element: notice("This file is empty") };
+  const [{ ranges, path }, { rev }, hues] = [file, given, new Map()];
+  const panel = h("aside.panel", { "aria-label": "The picked line", tabindex: 0 });
+  const blocks = ranges.map((range) => rangeBlock(file, range, hues, pick));
+  const scroller = h(".scroller", { tabindex: 0 }, h(".source", {}, blocks));
+  const explained = ranges.filter((range) => range.evidence !== "none");
+  let picked;
+
+  function markLineIn(line, isPicked) {
+    const index = ranges.findIndex((range) => line <= range.end);
+    blocks[index].ariaCurrent = isPicked ? "true" : null;
+    fill(blocks[index].lastChild, sourceOf(file, ranges[index], isPicked && line));
+    return ranges[index];
+  }
+
+  async function pick(line, block = "nearest") {
+    if (!line) return;
+    if (picked) markLineIn(picked, false);
+    const range = markLineIn((picked = line), true);
+    const { scrollLeft } = scroller;
+    scroller.querySelector(".asked").scrollIntoView({ block });
+    scroller.scrollLeft = scrollLeft;
+    remember("file", { path, rev, line });
+    fill(panel, rangePanel(range, file, rev)).scrollTop = 0;
+    // Only an answer about lines has their history and findings. Without it, the panel is still true.
+    const closer = await api("/api/why", { path: `${path}:${line}`, rev }).catch(() => null);
+    const { history, findings } = closer?.ranges[0] ?? {};
+    if (picked === line && (history?.length || findings?.length))
+      refill(panel, rangePanel({ ...range, history, findings }, file, rev));
+  }
+
+  function move(by) {
+    const onward = explained.filter((range) => (by > 0 ? range.start > picked : range.end < picked));
+    pick(onward.at(by === 1 || by === -Infinity ? 0 : -1)?.start);
+  }
+
+  return {
+    title: path,
+    element: h(".split", {}, h(".timeline", {}, scroller), panel),
+    scroller,
+    shown: () => pick(askedLine ?? explained[0]?.start ?? 1, "center"),
+    move,
+  };
 }

@@ -8,8 +8,33 @@ const SHARES = {
   unrecorded: "with no record",
 };
 
-function pieceBlock(piece) {
-  const lines = piece.end > piece.start ? `:${piece.start}-${piece.end}` : piece.start ? `:${piece.start}` : "";
+const FAULTS = { undeclared: "undeclared edits", unrecorded: "changes with no record" };
+
+const reviewPage = {
+  title: "Review",
+  fields: () => [textField("range", "Base, or BASE..HEAD")],
+  async open(given) {
+    const review = embedded?.review ?? (await api("/api/review", given));
+    const nothing = notice(
+      `Nothing differs from ${review.against}`,
+      !embedded && "Name another base above, such as `HEAD~1`.",
+    );
+    const element = h(".stack", {}, review.files.length ? reviewParts(review) : nothing);
+    return { element, move: (by) => stepFocus([...element.querySelectorAll(".entry")], by) };
+  },
+};
+
+/** It opens the file as the review has it. */
+function pieceLink(piece, review) {
+  const { path, start, end, what } = piece;
+  if (what === "deleted") return fileLink(path, { rev: review.base });
+  if (["binary", "submodule"].includes(what)) return h("span.path", {}, path);
+  // Lines that were removed from the end have no line after them.
+  const line = piece.diff?.some((text) => text[0] === "+") ? start : start - 1;
+  return fileLink(path, { rev: review.head, line: line > 0 && line }, start ? `${path}:${span(start, end)}` : path);
+}
+
+function pieceBlock(piece, review) {
   const what = {
     removed: "lines removed",
     deleted: "deleted",
@@ -19,55 +44,49 @@ function pieceBlock(piece) {
     submodule: "submodule",
     layout: "layout only",
   }[piece.what];
-  const diff = piece.diff ?? [];
-  const line = (text) =>
-    h(".line", { "data-sign": text[0] }, h("span.number", {}, text[0]), h("span", {}, text.slice(1)));
-  const name = ["deleted", "binary", "submodule"].includes(piece.what)
-    ? h("span.path", {}, piece.path)
-    : fileLink(piece.path, piece.start, piece.path + lines);
-  const more = diff.length > DIFF_LINES_SHOWN && h(".muted", {}, count(diff.length - DIFF_LINES_SHOWN, "more line"));
-  return h(
-    ".snippet",
-    {},
-    h(
-      "header",
-      {},
-      name,
-      what && h("span.muted", {}, what),
-      piece.only_spacing && h("span.muted", {}, "white space"),
-      piece.cause?.command && h("span.muted", {}, `by ${piece.cause.command}`),
-      piece.evidence === "declared" && badge("warning", "declared only"),
-    ),
-    diff.length > 0 && h(".code", {}, diff.slice(0, DIFF_LINES_SHOWN).map(line), more),
-  );
+  const facts = [what, piece.only_spacing && "white space", piece.cause?.command && `by ${piece.cause.command}`];
+  const heading = [
+    pieceLink(piece, review),
+    facts.filter(Boolean).map((fact) => h("span.muted", {}, fact)),
+    piece.evidence === "declared" && badge("warning", "declared only"),
+  ];
+  const lines = (piece.diff ?? []).map((text) => ({ sign: text[0], margin: text[0], text: text.slice(1) }));
+  return snippet(`${piece.path}:${piece.start} ${piece.what}`, heading, lines, DIFF_LINES_SHOWN);
+}
+
+function undeclaredPiece(item, review) {
+  const words = (label, text) => text && [h("span.muted", {}, label), longText("p", text)];
+  const follows = item.follows && [", a follow-up of ", sessionLink(item.follows)];
+  return [
+    pieceBlock(item, review),
+    h("p.muted", {}, "In session ", sessionLink(item.session_id, { path: item.path }), follows),
+    words("After the prompt:", item.prompt),
+    words("The agent's own words, not a declared reason:", item.thought),
+  ];
 }
 
 function attentionCard(review) {
-  const context = (item) =>
-    item.session_id &&
-    h(
-      "p.muted",
-      {},
-      "In session ",
-      viewLink("", "session", { id: item.session_id }, item.session_id),
-      item.prompt && `, after the prompt: ${item.prompt}`,
-    );
   const group = (title, items, draw) =>
-    items.length > 0 && h(".entry", { tabindex: -1 }, section(title, items.map(draw)));
+    items.length > 0 &&
+    h(
+      ".entry",
+      { tabindex: -1 },
+      section(
+        title,
+        items.map((item) => draw(item, review)),
+      ),
+    );
+  const marks = review.sessions.flatMap((task) => task.marks.map((mark) => markLine(mark, task.session_id)));
+  const unseen = [
+    ...review.gaps.map((gap) => gap.message),
+    ...review.sessions.flatMap((task) => task.adr_problem ?? []),
+  ];
   const groups = [
-    group("Findings", review.findings, (finding) => h(".finding", {}, findingLine(finding))),
-    group(
-      "Marked",
-      review.sessions.flatMap((task) => task.marks),
-      markLine,
-    ),
-    group("Undeclared agent edits", review.undeclared, (item) => [pieceBlock(item), context(item)]),
+    group("Findings", review.findings, (finding) => findingLink(finding, finding.session_id)),
+    group("Marked", marks, (line) => line),
+    group("Undeclared agent edits", review.undeclared, undeclaredPiece),
     group("Changes with no record", review.unrecorded, pieceBlock),
-    group(
-      "Not seen",
-      [...review.gaps.map((gap) => gap.message), ...review.sessions.flatMap((task) => task.adr_problem ?? [])],
-      (message) => h("p", {}, message),
-    ),
+    group("Not seen", unseen, (message) => h("p", {}, message)),
   ];
   return groups.some(Boolean) && h(".card.attention", {}, h("h2", {}, "Needs attention"), groups);
 }
@@ -78,38 +97,32 @@ function lastRunLine({ session_id, last_test_run: run }) {
   const told = run
     ? [badge(tone, run.verdict), " ", h("code", {}, run.command), " ", facts.filter(Boolean).join(", ")]
     : "no test ran";
-  return h("p", {}, `Tests of ${session_id}: `, told);
+  return h("p", {}, "Tests of ", sessionLink(session_id), ": ", told);
 }
 
-function taskCard(task) {
-  const entry = (step) =>
+function taskCard(task, review) {
+  const marksOf = [];
+  for (const step of task.steps) {
+    marksOf.push([...task.marks.filter((mark) => mark.step_id === step.step_id), ...(marksOf[step.parent] ?? [])]);
+  }
+  const entry = (step, place) =>
     h(
       ".entry",
       { tabindex: -1, "data-fate": step.fate },
       h(
         ".head",
         {},
-        viewLink("", "session", { id: task.session_id, step: step.step_id }, h("code", {}, step.step_id)),
+        sessionLink(task.session_id, { step: step.step_id }, step.step_id),
         typeBadge(step.type),
         step.fate === "dropped" && badge("warning", "dropped attempt"),
       ),
       h("p", {}, step.reason),
       step.notes && h("p.notes", {}, step.notes),
-      step.pieces.map(pieceBlock),
+      marksOf[place].map((mark) => markLine(mark)),
+      step.pieces.map((piece) => pieceBlock(piece, review)),
     );
-  return h(".card", {}, h("h2", {}, task.task, " ", badge(task.state)), task.steps.map(entry));
-}
-
-async function reviewView(given) {
-  const form = !embedded && filterForm("review", textField("range", "Base, or BASE..HEAD", given));
-  const review = embedded?.review ?? (await api("/api/review", given).catch((error) => ({ error })));
-  const element = h("main.page", {}, h("h1", {}, "Review"), form);
-  const view = { title: "Review", element, move: (by) => stepFocus([...element.querySelectorAll(".entry")], by) };
-  if (review.error) element.append(notice(review.error.message, review.error.hint));
-  else if (!review.files.length)
-    element.append(notice(`Nothing differs from ${review.against}`, "Name another base above, such as `HEAD~1`."));
-  else build(element, {}, reviewParts(review));
-  return view;
+  const facts = factLine(sessionLink(task.session_id), badge(task.state), task.model, minute(task.started_at));
+  return h(".card", {}, h("header", {}, longText("h2", task.task), facts), task.steps.map(entry));
 }
 
 function reviewParts(review) {
@@ -117,11 +130,18 @@ function reviewParts(review) {
   const generated = review.files.filter((file) => file.generated).map((file) => file.path);
   const secret = review.files.filter((file) => file.withheld === "secret").map((file) => file.path);
   const { passes, failed_on } = review.verdict;
+  const uncounted = (isOpen) => isOpen && review.uncounted.map((piece) => pieceBlock(piece, review));
   return [
+    pullHint(),
     h(
       "p",
       {},
-      passes ? badge("completed", "passes the check") : badge("error", `fails the check: ${failed_on.join(", ")}`),
+      passes
+        ? badge("completed", "passes the check")
+        : [
+            badge("error", "fails the check"),
+            ` because of ${failed_on.map((fault) => FAULTS[fault] ?? fault).join(", ")}`,
+          ],
     ),
     h(
       "p.score",
@@ -146,13 +166,17 @@ function reviewParts(review) {
     ),
     review.sessions.filter((task) => task.observed).map(lastRunLine),
     attentionCard(review),
-    review.sessions.filter((task) => task.state !== "untraced").map(taskCard),
+    review.sessions.filter((task) => task.state !== "untraced").map((task) => taskCard(task, review)),
     review.uncounted.length > 0 &&
       h(
-        "details.card",
+        ".card",
         {},
-        h("summary", {}, "Not counted: white space, formatting and generated files"),
-        review.uncounted.map(pieceBlock),
+        h("h2", {}, "Not counted: white space, formatting and generated files"),
+        h(
+          ".entry",
+          { tabindex: -1 },
+          foldable("uncounted", `Show ${count(review.uncounted.length, "change")}`, uncounted),
+        ),
       ),
   ];
 }

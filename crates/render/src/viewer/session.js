@@ -1,167 +1,165 @@
-// One session: the graph, beside what the agent said and what it did.
+// One session: the graph, beside the panel of the step that is picked.
 
-const ACTIONS_IN_ROW = 5;
 const FINDINGS_IN_HEADER = 3;
-const POLL_MS = 1000;
-const narrow = matchMedia("(max-width: 760px)");
+const IDLE_AFTER_MS = 10 * 60_000;
 
-/** One row for each step, after one for what came before the first. */
-function timelineRows(session) {
-  const { nodes, width } = layOutGraph(session.steps);
-  const rows = session.steps.map((step, place) => ({ step, place, node: nodes[place], actions: [], findings: [] }));
-  const byId = new Map(rows.map((row) => [row.step.step_id, row]));
-  const title = rows.length ? "Before the first step" : "No step was declared";
-  const opening = { title, place: -1, actions: [], findings: [] };
-  session.actions.forEach((action) => (rows[action.step ?? action.after] ?? opening).actions.push(action));
-  session.findings.forEach((finding) => byId.get(finding.step_id)?.findings.push(finding));
-  const asFinding = (mark) => ({ severity: "error", kind: "regression", message: mark.note });
-  session.marks.forEach((mark) => byId.get(mark.step_id)?.findings.push(asFinding(mark)));
-  const all = opening.actions.length || !rows.length ? [opening, ...rows] : rows;
-  let top = 0;
-  for (const row of all) {
-    row.brief = briefActions(row.actions);
-    const actions = 24 * row.brief.length;
-    Object.assign(row, { top, height: narrow.matches ? 86 + actions : Math.max(row.step ? 92 : 50, 24 + actions) });
-    top += row.height;
-  }
-  return { rows: all, width, height: top };
+const sessionRoute = (id, part = "") => `/api/sessions/${encodeURIComponent(id)}${part}`;
+const tracesOf = async (id) => (await api(sessionRoute(id, "/traces"))).traces;
+
+/** An open session is "live" only while the server answers and the agent is at work. */
+function stateBadge(session, isRemoved) {
+  if (isRemoved) return badge("error", "removed from the store");
+  if (session.state !== "open" || embedded || !server.isUp) return badge(session.state);
+  const times = [session.started_at, session.steps.at(-1)?.timestamp, session.actions.at(-1)?.at];
+  const last = times.filter(Boolean).sort().at(-1);
+  if (Date.now() - Date.parse(last) < IDLE_AFTER_MS) return badge("open", "live");
+  return badge("warning", last ? `idle since ${minute(last)}` : "idle");
 }
 
-/** Reads are folded, and what disagrees or failed is the last to be left out. */
-function briefActions(actions) {
-  const reads = new Set(actions.filter((action) => action.kind === "read").map((action) => action.path));
-  const firstRead = actions.find((action) => action.kind === "read");
-  const folded = actions
-    .filter((action) => action === firstRead || !["read", "thought", "turn_end"].includes(action.kind))
-    .map((action) =>
-      action === firstRead && reads.size > 1 ? { ...action, text: `read ${count(reads.size, "file")}` } : action,
-    );
-  if (folded.length <= ACTIONS_IN_ROW) return folded;
-  const urgency = (action) => 2 * Number(action.undeclared) + Number(action.ok === false);
-  const kept = new Set(folded.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, ACTIONS_IN_ROW - 1));
-  return [
-    ...folded.filter((action) => kept.has(action)),
-    { kind: "read", text: `and ${folded.length - kept.size} more` },
-  ];
-}
-
-function rowElement(row, width, isPicked, pick) {
-  const { step } = row;
-  const marks = row.findings.map((finding) => badge(finding.severity, finding.kind.replaceAll("_", " ")));
-  const said = step
-    ? [h(".head", {}, h("code", {}, step.step_id), typeBadge(step.type), marks), h("p.clamp", {}, step.reason)]
-    : h("span.muted", {}, row.title);
-  return h(
-    ".row",
-    {
-      role: "option",
-      "aria-selected": String(isPicked),
-      onclick: () => pick(row.place),
-      style: { top: `${row.top}px`, height: `${row.height}px` },
-    },
-    h(".graph", {}, step && graphCell(row.node, width, row.height)),
-    h(".said", {}, said),
-    h(".did", {}, row.brief.map(actionLine)),
-  );
-}
-
-function sessionHeader(session, pickFinding) {
-  const facts = [`${minute(session.started_at)} UTC`, session.git?.branch, count(session.steps.length, "step")];
-  const findings = session.findings.map((finding) =>
-    h("button.finding", { onclick: () => pickFinding(finding) }, findingLine(finding)),
-  );
-  const more = findings.splice(FINDINGS_IN_HEADER);
-  return [
+function sessionHeader(session, status, goTo) {
+  const { without_hooks: hookless, follows } = session;
+  const facts = [minute(session.started_at), session.author, session.host, session.git?.branch];
+  const findingButton = (finding) =>
     h(
-      ".head",
-      {},
-      h("h1.clamp", {}, session.task),
-      badge(session.state, session.state === "open" && !embedded ? "live" : session.state),
+      "button.finding",
+      { onclick: () => goTo(placeOfFinding(finding)) },
+      badge(finding.severity, kindName(finding)),
+      h("span", {}, finding.message),
+    );
+  const gaps = new Set(session.actions.filter((action) => action.kind === "gap").map((gap) => gap.text));
+  const unseen = "No hook saw this session, so this is the agent's own account.";
+  const followUp = ({ session_id, files }) =>
+    remark("warning", "follow-up", "After its end, ", sessionLink(session_id), ` changed ${files.join(", ")}`);
+  return [
+    h(".head", {}, h(".grow", {}, longText("h1", session.task)), status),
+    factLine(
+      session.session_id,
+      ...facts,
+      count(session.steps.length, "step"),
+      session.usage !== "unknown" && session.usage,
     ),
-    factLine(session.session_id, ...facts, session.usage !== "unknown" && session.usage),
     !session.observed &&
-      h(".finding", {}, badge("info", "not observed"), "No hook saw this session, so this is the agent's own account."),
-    session.unreadable.map(({ file, error }) => h(".finding", {}, badge("warning", "unreadable"), `${file}: ${error}`)),
-    session.marks.map(markLine),
-    findings,
-    more.length > 0 && h("details", {}, h("summary", {}, count(more.length, "more finding")), more),
+      remark(
+        "info",
+        "not observed",
+        unseen,
+        hookless && ` ${hookless.host} was started in ${hookless.folder}, where it runs no hooks.`,
+      ),
+    follows && remark("info", "follow-up", "This went on after session ", sessionLink(follows), " had ended."),
+    session.unreadable.map(unreadableLine),
+    session.marks.map((mark) => h("button", { onclick: () => goTo({ step: mark.step_id }) }, markLine(mark))),
+    longList("findings", session.findings, FINDINGS_IN_HEADER, "finding", (shown) => shown.map(findingButton)),
+    [...gaps].map((gap) => remark("warning", "gap", gap)),
+    session.follow_ups.map(followUp),
   ];
 }
 
-async function sessionView(given, signal) {
-  const routeOf = (id) => `/api/sessions/${encodeURIComponent(id)}`;
-  let session = embedded?.session ?? (await api(routeOf(given.id ?? "latest")));
-  let layout, picked;
-  const [header, panel, canvas] = [h("header.summary"), h("aside.panel", { "aria-live": "polite" }), h(".canvas")];
+/** An untraced session is gone once its conversation's trace has taken its changes in. */
+async function loadSession(id) {
+  try {
+    return await api(sessionRoute(id));
+  } catch (error) {
+    const trace = error.status === 404 && (await tracesOf(id)).at(-1);
+    if (!trace) throw error;
+    return api(sessionRoute(trace));
+  }
+}
+
+const sessionPage = { isSplit: true, open: sessionView };
+
+async function sessionView(given) {
+  let session = embedded?.session ?? (await loadSession(given.id ?? "latest"));
+  const id = session.session_id;
+  const earlierTraces = session.state === "untraced" && !embedded && (await tracesOf(id));
+  let [layout, picked, story, isRemoved] = [];
+  const [header, status] = [h("header.summary"), h("span.status", { role: "status" })];
+  const panel = h("aside.panel", { "aria-label": "The picked step", tabindex: 0 });
+  const canvas = h(".canvas", { role: "presentation" });
   const scroller = h(".scroller", { role: "listbox", tabindex: 0, "aria-label": "Steps", onscroll: drawRows }, canvas);
   const columns = h(".columns", {}, h("span"), h("span", {}, "What it said"), h("span", {}, "What it did"));
   const timeline = h(".timeline", {}, header, columns, scroller);
-  const rowAt = (place) => layout.rows[place - layout.rows[0].place];
+  const element = h(".split", {}, timeline, panel);
+  const rowAt = (place) => layout.rows[Math.max(0, Math.min(layout.rows.length - 1, place - layout.rows[0].place))];
 
   function drawRows() {
     const [from, to] = [scroller.scrollTop - 400, scroller.scrollTop + innerHeight + 400];
-    const visible = layout.rows.filter((row) => row.top + row.height > from && row.top < to);
+    // A screen reader is told of the picked row, so that one exists even off screen.
+    const drawn = layout.rows.filter((row) => row.place === picked || (row.top + row.height > from && row.top < to));
     fill(
       canvas,
-      visible.map((row) => rowElement(row, layout.width, row.place === picked, pick)),
+      drawn.map((row) => rowElement(row, layout, row.place === picked, pick)),
     );
   }
 
-  function pick(place) {
+  function pick(place, action) {
     const row = rowAt(place);
-    if (!row) return;
-    picked = place;
+    picked = row.place;
     // A place is used only where the step's id would find another.
-    const isUnique = session.steps.findLastIndex((step) => step.step_id === row.step?.step_id) === place;
-    remember("session", {
-      id: session.session_id,
-      step: isUnique ? row.step?.step_id : null,
-      at: isUnique && row.step ? null : place,
-    });
-    fill(panel, stepPanel(session, row, pick)).scrollTop = 0;
+    const isUnique = row.step && session.steps.findLastIndex((step) => step.step_id === row.step.step_id) === picked;
+    remember("session", { id, ...(isUnique ? { step: row.step.step_id } : { at: picked }) });
+    story = stepStory(session, row, pick, action);
+    fill(panel, story.parts).scrollTop = 0;
+    panel.querySelector(".action[aria-current]")?.scrollIntoView({ block: "nearest" });
     scroller.scrollTop = Math.min(row.top, Math.max(scroller.scrollTop, row.top + row.height - scroller.clientHeight));
+    scroller.setAttribute("aria-activedescendant", `row${picked}`);
     drawRows();
   }
 
-  function pickFinding({ step_id, path }) {
-    const isIt = (row) =>
-      step_id
-        ? row.step?.step_id === step_id
-        : row.actions.some((action) => action.kind !== "read" && action.path === path);
-    pick(layout.rows.findLast(isIt)?.place);
+  function goTo(where) {
+    const { row, action } = locate(layout.rows, where);
+    pick(row.place, action);
+  }
+
+  function tick() {
+    const state = stateBadge(session, isRemoved);
+    if (state.textContent !== status.textContent) fill(status, state);
   }
 
   function draw() {
     layout = timelineRows(session);
     timeline.style.setProperty("--graph", `${layout.width}px`);
     canvas.style.height = `${layout.height}px`;
-    fill(header, sessionHeader(session, pickFinding));
+    refill(header, sessionHeader(session, status, goTo));
+    tick();
     drawRows();
   }
 
-  async function poll() {
-    const grown = await api(routeOf(session.session_id), { version: session.version }).catch(() => null);
-    if (signal.aborted) return;
-    if (grown) {
-      const wasAtEnd = scroller.scrollTop + scroller.clientHeight >= layout.height - 4;
-      const before = JSON.stringify(rowAt(picked));
-      session = grown;
-      draw();
-      if (wasAtEnd) scroller.scrollTop = layout.height;
-      if (JSON.stringify(rowAt(picked)) !== before)
-        fill(panel, stepPanel(session, rowAt(picked) ?? layout.rows[0], pick));
+  function grow(grown) {
+    const wasAtEnd = scroller.scrollTop + scroller.clientHeight >= layout.height - 4;
+    const told = () => JSON.stringify(["step", "actions", "findings", "marks"].map((part) => rowAt(picked)[part]));
+    const before = told();
+    session = grown;
+    draw();
+    if (wasAtEnd) scroller.scrollTop = layout.height;
+    if (told() === before) return;
+    story = stepStory(session, rowAt(picked), pick);
+    refill(panel, story.parts);
+  }
+
+  async function refresh() {
+    const trace = earlierTraces && (await tracesOf(id)).findLast((trace) => !earlierTraces.includes(trace));
+    if (trace) return element.isConnected && location.replace(linkTo("session", { id: trace }));
+    try {
+      const grown = await api(sessionRoute(id), { version: session.version });
+      isRemoved = false;
+      if (grown) grow(grown);
+      // Another session may have overwritten its lines.
+      await story.refresh();
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      isRemoved = true;
     }
-    setTimeout(poll, POLL_MS);
+    tick();
   }
 
   draw();
-  narrow.addEventListener("change", draw, { signal });
-  if (!embedded) setTimeout(poll, POLL_MS);
-  const named = session.steps.findLastIndex((step) => step.step_id === given.step);
   return {
     title: session.task,
-    element: h("main.split", {}, timeline, panel),
-    shown: () => pick([Number(given.at), named < 0 ? 0 : named, -1].find(rowAt)),
-    move: (by) => pick(Math.max(layout.rows[0].place, Math.min(layout.rows.at(-1).place, picked + by))),
+    element,
+    scroller,
+    tick,
+    refresh,
+    shown: () => goTo(given),
+    move: (by) => pick(picked + by),
   };
 }

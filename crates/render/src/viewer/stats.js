@@ -1,5 +1,16 @@
 // Figures across sessions.
 
+const MARKS_SHOWN = 10;
+
+const statsPage = {
+  title: "Stats",
+  fields: () => [textField("since", "Since, such as 30d or 2026-05-09")],
+  open: (given) => liveView(() => api("/api/stats", given), statsParts, ".entry"),
+};
+
+const dollars = (cost) => cost !== null && `$${cost.toFixed(2)}`;
+const percent = (part, whole) => `${((100 * part) / Math.max(whole, 1)).toFixed(1)}%`;
+
 function chart(title, rows) {
   const most = Math.max(...rows.map(([number]) => number));
   const row = ([number, name, more]) =>
@@ -7,8 +18,8 @@ function chart(title, rows) {
       ".entry.chart",
       { tabindex: -1 },
       h(".grow", {}, name, more && h(".muted", {}, more)),
-      h(".meter", {}, h("span", { "data-type": "decision", style: { width: `${(100 * number) / most}%` } })),
-      h("strong", {}, number.toLocaleString("en")),
+      h(".meter", {}, h("span", { "data-type": "decision", style: { width: percent(number, most) } })),
+      h("strong", {}, grouped(number)),
     );
   return rows.length > 0 && h(".card", {}, h("h2", {}, title), rows.map(row));
 }
@@ -16,34 +27,70 @@ function chart(title, rows) {
 function groupRow(group) {
   const facts = [
     ...Object.entries(group.outcomes).map(([outcome, number]) => `${number} ${outcome}`),
-    group.tokens && `${count(group.tokens, "token")} in ${group.with_tokens} (${group.measured} measured)`,
-    group.cost_usd && `$${group.cost_usd.toFixed(2)} in ${group.with_cost}`,
+    group.tokens &&
+      `${count(group.tokens, "token")} over ${count(group.with_tokens, "session")} (${group.measured} measured)`,
+    group.cost_usd && `${dollars(group.cost_usd)} over ${count(group.with_cost, "session")}`,
+    group.lines_written && `${grouped(group.lines)} of ${count(group.lines_written, "line")} still there`,
   ];
   return [group.sessions, group.name, facts.filter(Boolean).join(", ")];
 }
 
-async function statsView(given) {
-  const stats = await api("/api/stats", given);
-  const share = (part, whole) =>
-    `${part} of ${whole}${stats.too_few_to_compare ? "" : ` (${Math.round((100 * part) / whole)}%)`}`;
+function totals({ sessions, observed, marked, lines, usage }) {
+  const total = (figure, ...words) =>
+    h(
+      ".card.total",
+      {},
+      h("p.score", {}, h("strong", {}, figure)),
+      words.filter(Boolean).map((text) => h("p.muted", {}, text)),
+    );
+  const outside = usage.outside_sessions;
+  return h(
+    ".totals",
+    {},
+    total(count(sessions, "session"), `${observed} seen by hooks, ${marked} marked`),
+    lines.written > 0 &&
+      total(
+        percent(lines.agent, lines.total),
+        `of the ${count(lines.total, "line")} here were written by agents`,
+        `${grouped(lines.agent)} of the ${grouped(lines.written)} that they wrote survive`,
+      ),
+    usage.tokens > 0 &&
+      total(
+        dollars(usage.cost_usd) || grouped(usage.tokens),
+        usage.cost_usd === null ? "tokens" : `for ${count(usage.tokens, "token")}`,
+        outside.tokens && `${count(outside.tokens, "token")} in no session`,
+        usage.unpriced_models.length && `No price for ${usage.unpriced_models.join(", ")}`,
+      ),
+  );
+}
+
+function regressions(marks) {
+  const entry = (mark) =>
+    h(
+      ".entry",
+      { tabindex: -1 },
+      h("p", {}, mark.note),
+      factLine(decisionLink({ session_id: mark.session_id, step_id: mark.step_id }), minute(mark.at)),
+    );
+  const list = longList("marks", marks, MARKS_SHOWN, "regression", (shown) => shown.map(entry));
+  return marks.length > 0 && h(".card.attention", {}, h("h2", {}, "Regressions"), list);
+}
+
+function statsParts(stats) {
+  const share = (part, whole) => `${part} of ${whole}${stats.too_few_to_compare ? "" : ` (${percent(part, whole)})`}`;
   const kindRow = (kind) => [
     kind.findings,
-    kind.kind.replaceAll("_", " "),
+    kindName(kind),
     `in ${share(kind.marked, stats.marked)} marked sessions, ${share(kind.unmarked, stats.unmarked)} unmarked`,
   ];
   const fileRow = (paths, sessions) => [sessions, paths.flatMap((path) => [" + ", fileLink(path)]).slice(1)];
-  const tooFew = "Too few to compare marked sessions with unmarked ones";
-  const element = h(
-    "main.page",
-    {},
-    h("h1", {}, "Stats"),
-    filterForm("stats", textField("since", "Since, such as 30d or 2026-05-09", given)),
-    h(
-      "p.score",
-      {},
-      h("strong", {}, count(stats.sessions, "session")),
-      ` ${stats.observed} seen by hooks, ${stats.marked} marked`,
-    ),
+  const tooFew =
+    "Too few to compare marked sessions with unmarked ones. That takes ten of each; `tracer mark` marks one.";
+  return [
+    totals(stats),
+    pullHint(),
+    regressions(stats.marks),
+    chart("Sessions by author", stats.by_author.map(groupRow)),
     chart(
       "Files changed by the most sessions",
       stats.files.map((file) => fileRow([file.path], file.sessions)),
@@ -53,9 +100,8 @@ async function statsView(given) {
       stats.changed_together.map((pair) => fileRow(pair.paths, pair.sessions)),
     ),
     chart("Findings by kind", stats.findings.map(kindRow)),
-    stats.too_few_to_compare && notice(tooFew, "That takes ten of each. `tracer mark` records a regression."),
+    stats.too_few_to_compare && stats.findings.length > 0 && h("p.muted", {}, withCode(tooFew)),
     chart("Sessions by model", stats.by_model.map(groupRow)),
-    chart("Sessions by week", stats.by_week.map(groupRow)),
-  );
-  return { title: "Stats", element, move: (by) => stepFocus([...element.querySelectorAll(".entry")], by) };
+    chart("Sessions by week, from Monday in UTC", stats.by_week.map(groupRow)),
+  ];
 }

@@ -1,7 +1,7 @@
 // The panel that tells one step's story.
 
-const PARENTS_SHOWN = 12;
-const LINES_SHOWN = 60;
+const SURVIVING_LINES_SHOWN = 60;
+const ROWS_IN_PANEL = 100;
 const FILE_LISTS = {
   modified: "files_modified",
   created: "files_created",
@@ -9,85 +9,77 @@ const FILE_LISTS = {
   read: "files_read",
 };
 
-function actionLine(action) {
-  const tone = action.undeclared ? "error" : action.ok === false ? "error" : action.ok ? "completed" : "plain";
+function actionLine(action, isAsked = false) {
+  const tone = action.undeclared || action.ok === false ? "error" : action.ok ? "completed" : "plain";
+  const details = [
+    action.tests && testCounts(action.tests),
+    action.lines?.length > 0 && `at ${action.lines.map(([start, end]) => span(start, end)).join(", ")}`,
+    action.cause?.command && `by ${action.cause.command}`,
+    action.subagent && "by a subagent",
+  ].filter(Boolean);
   return h(
     ".action",
-    { "data-kind": action.kind, "data-undeclared": action.undeclared, title: action.text },
+    { "data-kind": action.kind, "data-undeclared": action.undeclared, "aria-current": isAsked },
     action.undeclared && badge("error", "undeclared"),
     h("span.what", {}, action.text),
     action.result && h("span.result", { "data-tone": tone }, action.result),
-    action.tests && h("span.muted", {}, testCounts(action.tests)),
-    action.cause?.command && h("span.muted", {}, `by ${action.cause.command}`),
+    details.length > 0 && h("span.detail", {}, details.join(", ")),
   );
 }
 
-/** A step's parents, the nearest first, and always its root. */
-function chainList(parents, link) {
-  const shown =
-    parents.length > PARENTS_SHOWN ? [...parents.slice(0, PARENTS_SHOWN - 1), null, parents.at(-1)] : parents;
-  const item = (step) =>
-    step
-      ? h("li", { "data-type": step.type }, h(".head", {}, link(step), typeBadge(step.type)), h("p", {}, step.reason))
-      : h("li.muted", {}, count(parents.length - PARENTS_SHOWN, "more step"));
-  return parents.length > 0 && section("Follows from", h("ol.chain", {}, shown.map(item)));
-}
-
-function codeBlock({ path, start, lines }) {
-  const line = (text, index) => h(".line", {}, h("span.number", {}, start + index), h("span", {}, text));
-  const more = lines.length > LINES_SHOWN && h(".muted", {}, count(lines.length - LINES_SHOWN, "more line"));
-  return h(
-    ".snippet",
-    {},
-    h("header", {}, fileLink(path, start, `${path}:${start}`)),
-    h(".code", {}, lines.slice(0, LINES_SHOWN).map(line), more),
-  );
-}
-
-function stepPanel(session, row, pick) {
-  const { step, place, actions, findings } = row;
-  const seen = actions.length > 0 && section("What the hooks saw", actions.slice(0, 500).map(actionLine));
-  if (!step) return [h("h2", {}, row.title), seen];
+/** `asked` is the action to point at, if any. */
+function stepStory(session, row, pick, asked) {
+  const { step, place, actions } = row;
+  if (actions.indexOf(asked) >= ROWS_IN_PANEL) visit.opened.add(`actions ${place}`);
+  const lines = (shown) => shown.map((action) => actionLine(action, action === asked));
+  const seen =
+    actions.length > 0 &&
+    section("What the hooks saw", longList(`actions ${place}`, actions, ROWS_IN_PANEL, "action", lines));
+  if (!step) return { parts: [h("h2", {}, row.title), seen], refresh() {} };
   const parents = [];
   for (let at = step.parent; at !== null; at = session.steps[at].parent) parents.push({ ...session.steps[at], at });
-  const parentLink = (parent) => h("button.link", { onclick: () => pick(parent.at) }, parent.step_id);
-  const files = Object.entries(FILE_LISTS).flatMap(([verb, list]) =>
-    step[list].slice(0, 200).map((path) => h(".file", {}, h("span.muted", {}, verb), fileLink(path))),
-  );
-  return [
-    h(
-      ".head",
-      {},
-      h("code", {}, step.step_id),
-      typeBadge(step.type),
-      h("span.muted", {}, `${clock(step.timestamp)} UTC`),
-    ),
+  const parentLink = (parent) => h("button.link.id", { onclick: () => pick(parent.at) }, parent.step_id);
+  const files = Object.entries(FILE_LISTS).flatMap(([verb, list]) => step[list].map((path) => ({ verb, path })));
+  const fileLine = ({ verb, path }) =>
+    h(".file", {}, h("span.muted", {}, verb), verb === "deleted" ? h("span.path", {}, path) : fileLink(path));
+  const hasEdits = actions.some((action) => action.kind === "edit" && action.step === place);
+  const surviving = hasEdits ? survivingLines(session, step, place) : null;
+  const parts = [
+    h(".head", {}, h("h2", {}, step.step_id), typeBadge(step.type), h("span.muted", {}, clock(step.timestamp))),
     h("p.reason", {}, step.reason),
     step.notes && h("p.notes", {}, step.notes),
-    findings.map((finding) => h(".finding", {}, findingLine(finding))),
-    chainList(parents, parentLink),
-    files.length > 0 && section("Files", files),
-    actions.some((action) => action.kind === "edit" && action.step === place) && survivingSection(session, step, place),
+    row.marks.map((mark) => markLine(mark)),
+    row.findings.map((finding) => remark(finding.severity, kindName(finding), finding.message)),
+    chainList(`chain ${place}`, parents, parentLink),
+    files.length > 0 &&
+      section(
+        "Files",
+        longList(`files ${place}`, files, ROWS_IN_PANEL, "file", (shown) => shown.map(fileLine)),
+      ),
     seen,
+    surviving && section("Its lines that survive", surviving.element),
   ];
+  return { parts, refresh: () => surviving?.refresh() };
 }
 
-function survivingSection(session, step, place) {
-  const body = h(".muted", {}, "Looking…");
-  const found = embedded
-    ? Promise.resolve({ surviving: embedded.surviving.filter((run) => run.step_id === step.step_id) })
-    : api(`/api/sessions/${encodeURIComponent(session.session_id)}/surviving`, { step: place });
-  found.then(
-    ({ surviving }) =>
-      surviving.length
-        ? body.replaceWith(...surviving.map(codeBlock))
-        : fill(body, "None, in the files that can be shown."),
-    (error) => fill(body, error.message),
-  );
-  return section("Its lines that survive", body);
-}
-
-function testCounts(counts) {
-  const kinds = ["failed", "passed", "skipped"].filter((kind) => counts[kind] > 0);
-  return kinds.map((kind) => `${counts[kind]} ${kind}`).join(", ") || "no test ran";
+function survivingLines(session, step, place) {
+  const element = h(".contents", {}, h(".muted", {}, "Looking…"));
+  const block = ({ path, start, lines }) =>
+    snippet(
+      `${path}:${start}`,
+      fileLink(path, { line: start }, `${path}:${start}`),
+      lines.map((text, index) => ({ margin: start + index, text })),
+      SURVIVING_LINES_SHOWN,
+    );
+  let drawn;
+  async function refresh() {
+    const runs =
+      embedded?.surviving.filter((run) => run.step_id === step.step_id) ??
+      (await api(sessionRoute(session.session_id, "/surviving"), { step: place })).surviving;
+    if (drawn === JSON.stringify(runs)) return;
+    drawn = JSON.stringify(runs);
+    refill(element, runs.length ? runs.map(block) : h(".muted", {}, "None, in the files that can be shown."));
+  }
+  refresh().catch((error) => fill(element, h(".muted", {}, error.message)));
+  return { element, refresh };
 }

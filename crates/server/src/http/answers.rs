@@ -31,6 +31,12 @@ pub(super) struct VersionedSession {
 }
 
 #[derive(Serialize, JsonSchema)]
+pub(super) struct Traces {
+    /// The earliest first.
+    pub traces: Vec<tracer_model::SessionId>,
+}
+
+#[derive(Serialize, JsonSchema)]
 pub(super) struct SurvivingLines {
     pub surviving: Vec<Surviving>,
 }
@@ -49,4 +55,7 @@ pub(super) struct HighlightedHit {
     pub hit: Hit,
     /// The text, cut so that every second part is a match.
     pub parts: Vec<String>,
+    /// The same for the notes, and for each path.
+    pub note_parts: Vec<String>,
+    pub path_parts: Vec<Vec<String>>,
 }

@@ -5,15 +5,16 @@ use tracer_insight::listing::Listing;
 use tracer_insight::search::{Hit, Results};
 use tracer_insight::why::Question;
 use tracer_insight::{
-    Archive, Error, Filter, Freshness, PassageFilter, Result, Summary, Timeline, listing, location,
-    review, search, select, source, stats, timelines, why,
+    Archive, Error, Filter, Freshness, PassageFilter, Result, Summary, Timeline, listing, live,
+    location, review, search, select, source, stats, timelines, why,
 };
 use tracer_model::SERVER_NAME;
-use tracer_model::{RepoPath, StepIndex, paths};
+use tracer_model::StepIndex;
 use tracer_render::json::SessionView;
+use tracer_store::Workspace;
 
 use super::answers::{
-    AuditedSummary, ExplainedFile, Health, HighlightedHit, SurvivingLines, VersionedSession,
+    AuditedSummary, ExplainedFile, Health, HighlightedHit, SurvivingLines, Traces, VersionedSession,
 };
 use super::parameters::{self, Nothing};
 use super::route::{Request, Route};
@@ -24,6 +25,7 @@ pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::new("/health", "Whether the server is up", health),
         Route::new("/sessions", "The sessions, as `tracer ls --json`", sessions),
+        Route::new("/api/state", "A version that changes whenever the store does", state),
         Route::new("/api/sessions", "A page of 50 sessions, each with its findings", overview),
         Route::new("/api/sessions/{session}", "One session, as `tracer render --json`", session),
         Route::new("/api/sessions/{session}/audit", "As `tracer audit --json`", audit),
@@ -31,6 +33,11 @@ pub(super) fn routes() -> Vec<Route> {
             "/api/sessions/{session}/surviving",
             "The lines that it wrote and that are still there",
             surviving,
+        ),
+        Route::new(
+            "/api/sessions/{session}/traces",
+            "For an untraced session, by its whole id: the traces that its conversation has kept",
+            traces,
         ),
         Route::new("/api/why", "As `tracer why --json`, with the file's text", why),
         Route::new(
@@ -52,12 +59,12 @@ fn timeline(archive: &Archive, session: &str) -> Result<Timeline> {
     timelines::of(archive, &select::in_store(archive, session)?)
 }
 
-fn filter(given: parameters::Sessions, limit: Option<usize>) -> Filter {
+fn filter(workspace: &Workspace, given: parameters::Sessions, limit: Option<usize>) -> Filter {
     Filter {
         with_chats: false,
         since: given.since.0.map(|when| when.0),
         state: given.outcome.0.map(|outcome| outcome.0),
-        file: given.file.0.map(|file| file.0),
+        file: given.file.0.map(|file| workspace.repo_path(&file.0)),
         limit: given.limit.0.or(limit),
         offset: given.offset.0.unwrap_or(0),
     }
@@ -67,17 +74,27 @@ fn health(_: Request<Nothing>) -> Result<Health> {
     Ok(Health { status: "ok", service: SERVER_NAME })
 }
 
+fn state(request: Request<Nothing>) -> Result<live::StoreState> {
+    live::state(&open(&request)?)
+}
+
+fn traces(request: Request<Nothing>) -> Result<Traces> {
+    Ok(Traces {
+        traces: live::traces_of_conversation(&open(&request)?, &request.session.as_str().into())?,
+    })
+}
+
 fn sessions(request: Request<parameters::Sessions>) -> Result<Listing> {
     listing::list(
         &Archive::open(&request.workspace, Freshness::Full)?,
-        &filter(request.given, None),
+        &filter(&request.workspace, request.given, None),
     )
 }
 
 fn overview(request: Request<parameters::Sessions>) -> Result<Listing<AuditedSummary>> {
     let archive = open(&request)?;
     let Listing { sessions, total, unreadable } =
-        listing::list(&archive, &filter(request.given, Some(PAGE)))?;
+        listing::list(&archive, &filter(&request.workspace, request.given, Some(PAGE)))?;
     let audited = |summary: Summary| {
         let timeline = timelines::by_id(&archive, &summary.session_id)?;
         let findings = timeline.map(|timeline| Audit::new(&timeline, &archive).findings);
@@ -93,7 +110,7 @@ fn overview(request: Request<parameters::Sessions>) -> Result<Listing<AuditedSum
 fn session(request: Request<parameters::Session>) -> Result<Option<VersionedSession>> {
     let archive = open(&request)?;
     // Taken before the files are read, so that no change falls between the two.
-    let version = timelines::version(&archive, &request.session.as_str().into())?;
+    let version = live::version(&archive, &request.session.as_str().into())?;
     if request.given.version.0.as_ref() == Some(&version) && version != "0" {
         return Ok(None);
     }
@@ -118,17 +135,19 @@ fn why(request: Request<parameters::Why>) -> Result<ExplainedFile> {
     let archive = open(&request)?;
     let missing = || Error::question("path is missing", "name a file, from the workspace's root");
     let location = request.given.path.0.ok_or_else(missing)?;
-    let (path, lines) = location::split(&location, |path| {
-        RepoPath::from(paths::tidy(path)).is_inside()
-            && archive.workspace.root().join(path).exists()
+    let workspace = &archive.workspace;
+    let (path, lines, name) = location::parse(&location, |path| {
+        let path = workspace.repo_path(path);
+        path.is_inside() && workspace.root().join(path).exists()
     })?;
-    let path = RepoPath::from(path.trim_start_matches("./"));
+    let revision = request.given.rev.0.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+    let path = location::complete(&archive, workspace.repo_path(path), revision.as_deref())?;
     if source::showable(&archive, &[&path])?.is_empty() {
         let hint =
             "only files in the work tree are, and none that git ignores or that holds secrets";
         return Err(Error::question(format!("{path} is not served"), hint));
     }
-    let question = Question { path, lines, revision: request.given.rev.0, ..Question::default() };
+    let question = Question { path, lines, name, revision, without_commits: false };
     let mut explanation = why::explain(&archive, &question)?;
     Ok(ExplainedFile { lines: std::mem::take(&mut explanation.lines), explanation })
 }
@@ -136,23 +155,32 @@ fn why(request: Request<parameters::Why>) -> Result<ExplainedFile> {
 fn find(request: Request<parameters::Search>) -> Result<Results<HighlightedHit>> {
     let (archive, given) = (open(&request)?, request.given);
     let filter = PassageFilter {
-        file: given.file.0.map(|file| file.0),
+        file: given.file.0.map(|file| archive.workspace.repo_path(&file.0)),
         kind: given.r#type.0.as_deref().map(Into::into),
         since: given.since.0.map(|when| when.0),
+        state: given.outcome.0.map(|outcome| outcome.0),
+        only_accounts: false,
     };
-    let (text, limit) = (given.q.0.unwrap_or_default(), given.limit.0.or(Some(PAGE)));
+    let (text, offset) = (given.q.0.unwrap_or_default(), given.offset.0.unwrap_or(0));
+    let limit = Some(offset.saturating_add(given.limit.0.unwrap_or(PAGE)));
     let Results { query, matches, total } =
         search::search(&archive, &search::Query { text, filter, limit, any_term: false })?;
-    let highlighted = |hit: Hit| {
-        let text = &hit.passage.text;
+    let cut = |text: &str| {
         let found = search::highlights(text, &query).into_iter().flat_map(|it| [it.start, it.end]);
         let cuts: Vec<usize> = [0].into_iter().chain(found).chain([text.len()]).collect();
-        HighlightedHit {
-            parts: cuts.windows(2).map(|part| text[part[0]..part[1]].into()).collect(),
-            hit,
-        }
+        cuts.windows(2).map(|part| text[part[0]..part[1]].into()).collect()
     };
-    Ok(Results { matches: matches.into_iter().map(highlighted).collect(), query, total })
+    let highlighted = |hit: Hit| HighlightedHit {
+        parts: cut(&hit.passage.text),
+        note_parts: cut(&hit.passage.notes),
+        path_parts: hit.passage.paths.iter().map(|path| cut(path)).collect(),
+        hit,
+    };
+    Ok(Results {
+        matches: matches.into_iter().skip(offset).map(highlighted).collect(),
+        query,
+        total,
+    })
 }
 
 fn stats(request: Request<parameters::Stats>) -> Result<stats::Stats> {
@@ -162,7 +190,7 @@ fn stats(request: Request<parameters::Stats>) -> Result<stats::Stats> {
 fn review(request: Request<parameters::Review>) -> Result<review::Review> {
     review::review(
         &open(&request)?,
-        request.given.range.0.as_deref(),
+        request.given.range.0.as_deref().map(str::trim).filter(|range| !range.is_empty()),
         true,
         &review::Gate::default(),
     )

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_with::{DeserializeAs, NoneAsEmptyString};
+use tracer_model::Timestamp;
 use tracer_model::kinds::State;
-use tracer_model::{RepoPath, Timestamp, paths};
 
 /// A parameter that may be absent.
 #[derive(Deserialize, JsonSchema)]
@@ -35,16 +35,16 @@ pub(super) struct When(pub Timestamp);
 #[schemars(inline, with = "String")]
 pub(super) struct Outcome(pub State);
 
-/// A file or a folder, from the workspace's root
+/// A file or a folder: from the workspace's root, absolute, or a file's unique name
 #[derive(JsonSchema)]
 #[schemars(inline, with = "String")]
-pub(super) struct File(pub RepoPath);
+pub(super) struct File(pub String);
 
 impl FromStr for When {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Timestamp::parse_when(text).map(Self)
+        Timestamp::parse_when(text.trim()).map(Self)
     }
 }
 
@@ -60,7 +60,7 @@ impl FromStr for File {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Ok(Self(paths::tidy(text).into()))
+        Ok(Self(text.trim().into()))
     }
 }
 
@@ -97,7 +97,7 @@ pub(super) struct Surviving {
 #[serde(default)]
 #[schemars(extend("required" = ["path"]))]
 pub(super) struct Why {
-    /// PATH, PATH:LINE or PATH:FROM-TO, from the workspace's root
+    /// PATH, PATH:LINE, PATH:FROM-TO or PATH::NAME, as for `tracer why`
     pub path: Optional<String>,
     /// A commit
     pub rev: Optional<String>,
@@ -110,11 +110,14 @@ pub(super) struct Search {
     /// The words to look for
     pub q: Optional<String>,
     pub file: Optional<File>,
-    /// A step's type, task or prompt
+    /// A step's type, or task, prompt, command, thought, mark or undeclared
     pub r#type: Optional<String>,
     pub since: Optional<When>,
+    pub outcome: Optional<Outcome>,
     /// The most to return
     pub limit: Optional<usize>,
+    /// How many to skip
+    pub offset: Optional<usize>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -1,0 +1,120 @@
+// The wording and the small parts that several views share.
+
+const TEXT_SHOWN = 280;
+const LINES_OF_TEXT_SHOWN = 4;
+
+const grouped = (number) => number.toLocaleString("en");
+const count = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+const clock = (time) => (time ? `${time.slice(11, 19)} UTC` : "");
+const minute = (time) => (time ? `${time.slice(0, 10)} ${time.slice(11, 16)} UTC` : "");
+const span = (start, end) => (end > start ? `${start}-${end}` : `${start}`);
+
+const badge = (tone, text = tone) => h("span.badge", { "data-tone": tone }, text);
+const typeBadge = (type) => h("span.type", { "data-type": type }, type.replace("file_", ""));
+const section = (title, ...children) => h("section", {}, h("h3", {}, title), children);
+const remark = (tone, label, ...words) => h(".finding", {}, badge(tone, label), h("span", {}, words));
+const kindName = (finding) => finding.kind.replaceAll("_", " ");
+const unreadableLine = ({ file, error }) => remark("warning", "unreadable", `${file}: ${error}`);
+
+/** Our own sentences put commands between backticks. */
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+const notice = (title, hint) => h(".notice", {}, h("h2", {}, title), hint && h("p", {}, withCode(hint)));
+
+/** Without this, "no record" in a fresh clone would read as "a person wrote it". */
+const pullHint = () =>
+  server.sessions === 0 &&
+  remark("info", "no sessions", withCode("If colleagues have pushed their sessions, `tracer pull` fetches them."));
+
+function factLine(id, ...facts) {
+  const known = facts.filter(Boolean).map((fact) => h("span", {}, fact));
+  return h(".facts", {}, h("code", {}, id), known);
+}
+
+function markLine(mark, sessionId) {
+  const step =
+    mark.step_id && (sessionId ? sessionLink(sessionId, { step: mark.step_id }, mark.step_id) : mark.step_id);
+  return remark("error", "regression", step, step && ": ", h("bdi", {}, mark.note));
+}
+
+function testCounts(counts) {
+  const kinds = ["failed", "passed", "skipped"].filter((kind) => counts[kind] > 0);
+  return kinds.map((kind) => `${counts[kind]} ${kind}`).join(", ") || "no test ran";
+}
+
+/** Something that is cut, and a button for the rest. `key` keeps it open when the page is drawn again. */
+function foldable(key, more, draw) {
+  const body = h(".contents");
+  const button = h("button.link.more", { onclick: () => show(!visit.opened.has(key)) });
+  function show(isOpen) {
+    visit.opened[isOpen ? "add" : "delete"](key);
+    fill(body, draw(isOpen));
+    fill(button, isOpen ? "Show less" : more).setAttribute("aria-expanded", isOpen);
+  }
+  show(visit.opened.has(key));
+  return [body, button];
+}
+
+function longList(key, items, limit, noun, draw) {
+  if (items.length <= limit) return draw(items);
+  return foldable(key, `Show all ${count(items.length, noun)}`, (isOpen) =>
+    draw(isOpen ? items : items.slice(0, limit)),
+  );
+}
+
+function longText(selector, text) {
+  const start = [...text].slice(0, TEXT_SHOWN).join("").split("\n", LINES_OF_TEXT_SHOWN).join("\n");
+  if (start === text) return h(selector, {}, text);
+  return foldable(text, "Show all of it", (isOpen) => h(selector, {}, isOpen ? text : `${start}…`));
+}
+
+/** `lines` are `{margin, text, sign}`. */
+function snippet(key, heading, lines, limit) {
+  const line = ({ margin, text, sign }) =>
+    h(".line", { "data-sign": sign }, h("span.number", {}, margin), h("span", {}, sourceText(text)));
+  const code = (shown) => h(".code", { tabindex: 0 }, shown.map(line));
+  return h(".snippet", {}, h("header", {}, heading), lines.length > 0 && longList(key, lines, limit, "line", code));
+}
+
+/** A step's parents, the nearest first. Folded, it still shows the root. */
+function chainList(key, parents, link) {
+  const SHOWN = 6;
+  const item = (step) =>
+    h("li", { "data-type": step.type }, h(".head", {}, link(step), typeBadge(step.type)), h("p", {}, step.reason));
+  const draw = (isWhole) =>
+    h(
+      "ol.chain",
+      {},
+      isWhole
+        ? parents.map(item)
+        : [
+            parents.slice(0, SHOWN - 1).map(item),
+            h("li.muted", {}, count(parents.length - SHOWN, "more step")),
+            item(parents.at(-1)),
+          ],
+    );
+  const list = parents.length > SHOWN ? foldable(key, `Show all ${count(parents.length, "step")}`, draw) : draw(true);
+  return parents.length > 0 && section("Follows from", list);
+}
+
+function pageLinks(given, shown, total, noun, [back, on]) {
+  const offset = Number(given.offset ?? 0);
+  const link = (to, text) => h("a.button", { href: linkTo("", { ...given, offset: to || null }) }, text);
+  return (
+    total > shown &&
+    h(
+      "nav.pages",
+      { "aria-label": "Pages" },
+      offset > 0 && link(Math.max(0, offset - PAGE_SIZE), back),
+      shown > 0 && `${offset + 1} to ${offset + shown} of ${count(total, noun)}`,
+      offset + shown < total && link(offset + shown, on),
+    )
+  );
+}
+
+const textField = (name, label) =>
+  h("input", { name, placeholder: label, "aria-label": label, autocomplete: "off", spellcheck: "false" });
+
+function choiceField(name, label, choices) {
+  const options = Object.entries({ "": label, ...choices }).map(([value, text]) => h("option", { value }, text));
+  return h("select", { name, "aria-label": label }, options);
+}
