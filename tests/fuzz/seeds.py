@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
+CAPTURED = TOP / "tests/hook/captured"
 STRING = re.compile(r'r#"(.*?)"#|"((?:[^"\\\n]|\\.)*)"')
 SESSION = json.dumps({"content": [{"text": json.dumps({"session_id": "a1b2c3d4", "step_id": "step_001"})}]})
 EDIT = {"file_path": "pay.py", "old_string": "pass", "new_string": "def status(order):"}
@@ -38,6 +39,8 @@ SOURCES = {
     "stack_trace": "crates/insight/src/why/frames/*.rs",
     "git_output": "crates/git/src/[bop]*.rs",
     "redactor": "crates/store/src/redact/*.rs",
+    "command_line": "crates/shell/src/**/*.rs",
+    "transcript": "crates/hosts/src/*/transcript.rs",
 }
 
 
@@ -54,13 +57,24 @@ def in_order(folder: Path) -> list[Path]:
 def seeds(target: str) -> list[bytes]:
     if target == "hook":
         lines = [json.dumps({"hook_event_name": event} | fields).encode() for event, fields in PAYLOADS]
+        captured = [line for file in CAPTURED.glob("*.jsonl") for line in file.read_bytes().splitlines()]
+        lines += [line for line in captured if b"hook_event_name" in line]
         return [*lines, b"\n".join(lines[:8]), lines[0].decode().encode("utf-16")]
+    if target == "transcript":
+        transcripts = [file.read_bytes().splitlines(keepends=True) for file in CAPTURED.glob("*.transcript.jsonl")]
+        return [b"".join(lines[start : start + 6]) for lines in transcripts for start in range(0, len(lines), 3)]
     if target == "pulled":
         return [
             b"\0".join(f"{'/'.join(file.parts[-3:])}\n".encode() + file.read_bytes() for file in in_order(folder))
             for folder in TOP.glob("tests/fixtures/*/shared/*/*")
         ]
     examples = [text.encode() for text in strings(target)]
+    if target == "command_line":
+        examples += [b"./check\0" + file.read_bytes() for file in TOP.glob("crates/shell/src/tests/samples/*")]
+    if target == "redactor":
+        examples += [
+            line for file in TOP.glob("crates/store/src/redact/corpus/*") for line in file.read_bytes().splitlines()
+        ]
     if target == "git_output":
         examples += [subprocess.check_output(["git", *command.split()], cwd=TOP) for command in GIT_COMMANDS]
     return examples
