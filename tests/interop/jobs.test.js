@@ -111,7 +111,8 @@ test("a review shows every line, and its links keep the revision and lead to the
 
     await page.getByRole("link", { name: "Review" }).click();
     await page.locator(".finding", { hasText: "undeclared change" }).getByRole("link", { name: id }).click();
-    await sees(".panel .action[aria-current]", "stray.py");
+    await page.locator(".panel .action[aria-current]", { hasText: "stray.py" }).getByRole("link").click();
+    await sees(".asked", "stray = 1");
   });
   for (const command of ["review", "render"]) {
     const file = join(scratch(t), "page.html");

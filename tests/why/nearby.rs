@@ -31,8 +31,18 @@ fn edits_in_a_frames_function_are_listed_as_nearby_and_the_likeliest_is_first() 
     );
     let text = project.pipe(&["why", "-"], trace).ok();
     assert_has(&text, "wrote app.py:7, `if lo and x < lo:`: truthiness");
-    assert_has(&text, "write 0 of the 1 frame in this project, and to write lines near 1.");
+    assert_has(&text, "write 0 of the 1 frame in this project, and to write lines near 1 frame.");
 
     project.out(&["mark", "latest/step_003", "--note", "Broke it before"]);
     assert_eq!(frames(&project, &[], trace)[0]["nearby"][0]["reason"], "below");
+}
+
+#[test]
+fn a_line_with_no_record_names_the_edits_in_its_function() {
+    let project = crate::review::based();
+    let chat = crate::support::Chat::new(&project);
+    chat.edit("pay.py", "    check()", "    check(strictly)");
+    assert_has(&project.out(&["why", "pay.py:7"]), "wrote pay.py:5, `check(strictly)`: undeclared");
+    assert!(!project.out(&["why", "pay.py:1"]).contains("nearby"));
+    assert_has(&project.run(&["mark", "pay.py:5", "--note", "n"]).err, "on its whole session");
 }

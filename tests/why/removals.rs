@@ -36,7 +36,7 @@ fn a_removed_guard_is_named_beside_the_line_that_fails() {
     assert_eq!(removals(&project.json(&["why", "a.py:14"])), json!([]));
     let told = project.pipe(&["why", "-"], "  File \"/srv/a.py\", line 3, in parse").ok();
     assert_has(&told, "The hour is always given");
-    assert_has(&told, "0 of the 1 frame in this project, and to remove lines near 1.");
+    assert_has(&told, "0 of the 1 frame in this project, and to remove lines near 1 frame.");
 }
 
 #[test]

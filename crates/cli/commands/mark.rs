@@ -73,6 +73,11 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if let Some(note) = replaced.filter(|_| !args.remove) {
         ui::note(&format!("This replaces the note: {}", excerpt(&one_line(note), 200)));
     }
+    if step.is_none() && !args.remove && location::split(&args.target, |_| false)?.1.is_some() {
+        ui::note(
+            "No step declared that edit, so the mark is on its whole session, and shows on all its lines.",
+        );
+    }
     let (verb, about) = (
         if args.remove { "Unmarked " } else { "Marked " },
         format!(": {}", excerpt(&one_line(&about), 200)),

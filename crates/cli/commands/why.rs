@@ -51,7 +51,15 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     } else {
         tracer_render::why::whole_file
     };
-    ui::present(args.json, &explanation, |page| write(page, &explanation, args.verbose))?;
+    let nearby = if args.json {
+        Vec::new()
+    } else {
+        why::near_unrecorded_line(&archive, &question, &explanation)?
+    };
+    ui::present(args.json, &explanation, |page| {
+        write(page, &explanation, args.verbose);
+        tracer_render::why::nearby(page, &explanation.path, &nearby, &explanation.removals);
+    })?;
     records::suggest_pull(&archive)
 }
 

@@ -61,15 +61,12 @@ impl SetUp<'_> {
         );
         checks.extend(self.host.files(self.scope).rule.map(|file| self.rule(&file)));
         let approvals = self.host.approvals(self.scope, self.home);
-        checks.extend(approvals.into_iter().filter(|it| it.is_given == Some(false)).map(
-            |approval| {
-                Check::warning(
-                    "trust",
-                    format!("{} has not been given an approval that it needs", self.host.name()),
-                    approval.step,
-                )
-            },
-        ));
+        let missing = approvals.into_iter().filter(|it| it.is_given == Some(false));
+        let steps = Vec::from_iter(missing.map(|approval| approval.step));
+        if !steps.is_empty() {
+            let problem = format!("{} will not run tracer until you approve it", self.host.name());
+            checks.push(Check::warning("trust", problem, steps.join(". ")));
+        }
         let here = env::current_dir()
             .ok()
             .and_then(|here| reach::without_hooks(self.host, self.workspace, &here));

@@ -172,7 +172,9 @@ fn read_source(
             return Err(Error::question(format!("{path} is a folder"), hint));
         }
         None => disk::read_if_present(&file, &limits::PAYLOAD)?.ok_or_else(|| {
-            let hint = format!("{RELATIVE}; for a deleted file, add --rev REV");
+            let hint = format!(
+                "{RELATIVE}; for a function, write PATH::NAME; for a deleted file, add --rev REV"
+            );
             Error::question(format!("there is no file {path}"), hint)
         })?,
     };

@@ -16,7 +16,7 @@ pub use decision::{ChainStep, Decision};
 pub(crate) use explain::try_explaining;
 pub use explain::{Question, explain};
 pub use frames::Match;
-pub use nearby::Nearby;
+pub use nearby::{Nearby, near_unrecorded_line};
 pub(crate) use revision::may_have_recorded_lines;
 pub use revision::{Contribution, contributions};
 pub use stack::{Frame, Stack, explain_stack};

@@ -9,7 +9,10 @@ use tracer_model::text;
 
 use super::answer::{Evidence, Explanation, lines_near};
 use super::decision::Decision;
+use super::explain::{Question, explain};
 use super::outline::Outline;
+use crate::archive::Archive;
+use crate::error::Result;
 
 const MAX_NEARBY: usize = 5;
 /// Edits this close to the latest count as equally recent.
@@ -26,6 +29,24 @@ pub struct Nearby {
     pub code: Option<String>,
     #[serde(flatten)]
     pub decision: Arc<Decision>,
+}
+
+/// For a question about one line of which `answer` knows nothing. Otherwise empty.
+pub fn near_unrecorded_line(
+    archive: &Archive,
+    question: &Question,
+    answer: &Explanation,
+) -> Result<Vec<Nearby>> {
+    match &answer.ranges[..] {
+        [only] if question.is_about_lines() && only.start == only.end && !only.has_record() => {
+            let whole = Question {
+                revision: question.revision.clone(),
+                ..Question::without_commits(&question.path)
+            };
+            Ok(of(&explain(archive, &whole)?, &Outline::of(&answer.lines), only.start))
+        }
+        _ => Ok(Vec::new()),
+    }
 }
 
 /// One place for each other decision, the likeliest cause first.

@@ -13,7 +13,11 @@ const filePage = {
 
 /** The server reads what was typed, as the terminal does, and refuses a line that is not there. */
 async function loadFile({ path, line, rev }) {
-  const asked = await api("/api/why", { path: line ? `${path}:${line}` : path, rev });
+  const asked = await api("/api/why", { path: line ? `${path}:${line}` : path, rev }).catch((error) => {
+    // The hint was written for the terminal.
+    error.hint &&= error.hint.replace("add --rev REV", "fill in Commit").replace("working directory", "repository");
+    throw error;
+  });
   // Only an answer about lines has their history.
   if (!asked.ranges[0]?.history) return { file: asked };
   return { file: await api("/api/why", { path: asked.path, rev }), line: asked.ranges[0].start };

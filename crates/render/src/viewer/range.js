@@ -44,7 +44,7 @@ function rangePanel(range, file, rev) {
       ".head",
       {},
       h("h2", {}, start === end ? `Line ${start}` : `Lines ${start} to ${end}`),
-      badge(tone, range.evidence),
+      badge(tone, tone === "error" ? "observed, undeclared" : range.evidence),
       id && decisionLink(range),
     ),
     h("p.muted", {}, evidence, range.inferred && " They were found by comparing versions."),
@@ -80,4 +80,4 @@ function rangePanel(range, file, rev) {
 
 /** A finding away from its session names that session, and leads to the place in it. */
 const findingLink = (finding, id) =>
-  remark(finding.severity, kindName(finding), finding.message, " ", sessionLink(id, placeOfFinding(finding)));
+  remark(finding.severity, kindName(finding), withCode(finding.message), " ", sessionLink(id, placeOfFinding(finding)));

@@ -95,7 +95,12 @@ function lastRunLine({ session_id, last_test_run: run }) {
   const tone = { passed: "completed", unknown: "warning" }[run?.verdict] ?? "error";
   const facts = run && [run.tests && testCounts(run.tests), run.stale && "before the last edit of code"];
   const told = run
-    ? [badge(tone, run.verdict), " ", h("code", {}, run.command), " ", facts.filter(Boolean).join(", ")]
+    ? [
+        badge(tone, run.verdict),
+        " ",
+        h("code", {}, run.command),
+        facts.filter(Boolean).map((fact) => h("span.muted", {}, ` · ${fact}`)),
+      ]
     : "no test ran";
   return h("p", {}, "Tests of ", sessionLink(session_id), ": ", told);
 }

@@ -24,7 +24,7 @@ function sessionHeader(session, status, goTo) {
       "button.finding",
       { onclick: () => goTo(placeOfFinding(finding)) },
       badge(finding.severity, kindName(finding)),
-      h("span", {}, finding.message),
+      h("span", {}, withCode(finding.message)),
     );
   const gaps = new Set(session.actions.filter((action) => action.kind === "gap").map((gap) => gap.text));
   const unseen = "No hook saw this session, so this is the agent's own account.";
@@ -47,7 +47,9 @@ function sessionHeader(session, status, goTo) {
       ),
     follows && remark("info", "follow-up", "This went on after session ", sessionLink(follows), " had ended."),
     session.unreadable.map(unreadableLine),
-    session.marks.map((mark) => h("button", { onclick: () => goTo({ step: mark.step_id }) }, markLine(mark))),
+    session.marks.map((mark) =>
+      h("button", { onclick: () => goTo({ step: mark.step_id, finding: "undeclared_change" }) }, markLine(mark)),
+    ),
     longList("findings", session.findings, FINDINGS_IN_HEADER, "finding", (shown) => shown.map(findingButton)),
     [...gaps].map((gap) => remark("warning", "gap", gap)),
     session.follow_ups.map(followUp),

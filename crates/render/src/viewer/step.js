@@ -9,7 +9,8 @@ const FILE_LISTS = {
   read: "files_read",
 };
 
-function actionLine(action, isAsked = false) {
+/** A row is one choice in a list, and so has no `link`. */
+function actionLine(action, isAsked = false, link = null) {
   const tone = action.undeclared || action.ok === false ? "error" : action.ok ? "completed" : "plain";
   const details = [
     action.tests && testCounts(action.tests),
@@ -24,6 +25,7 @@ function actionLine(action, isAsked = false) {
     h("span.what", {}, action.text),
     action.result && h("span.result", { "data-tone": tone }, action.result),
     details.length > 0 && h("span.detail", {}, details.join(", ")),
+    link,
   );
 }
 
@@ -31,7 +33,9 @@ function actionLine(action, isAsked = false) {
 function stepStory(session, row, pick, asked) {
   const { step, place, actions } = row;
   if (actions.indexOf(asked) >= ROWS_IN_PANEL) visit.opened.add(`actions ${place}`);
-  const lines = (shown) => shown.map((action) => actionLine(action, action === asked));
+  // Its line numbers are those of its time, and the file may have changed since.
+  const link = ({ kind, path }) => kind === "edit" && !embedded && fileLink(path, {}, "open the file");
+  const lines = (shown) => shown.map((action) => actionLine(action, action === asked, link(action)));
   const seen =
     actions.length > 0 &&
     section("What the hooks saw", longList(`actions ${place}`, actions, ROWS_IN_PANEL, "action", lines));
@@ -49,7 +53,7 @@ function stepStory(session, row, pick, asked) {
     h("p.reason", {}, step.reason),
     step.notes && h("p.notes", {}, step.notes),
     row.marks.map((mark) => markLine(mark)),
-    row.findings.map((finding) => remark(finding.severity, kindName(finding), finding.message)),
+    row.findings.map((finding) => remark(finding.severity, kindName(finding), withCode(finding.message))),
     chainList(`chain ${place}`, parents, parentLink),
     files.length > 0 &&
       section(

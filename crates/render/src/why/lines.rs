@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use tracer_insight::why::{Evidence, Explanation, Frame, Match, Range, Stack};
+use tracer_insight::why::{
+    Evidence, Explanation, Frame, Match, Nearby, Range, RemovedLines, Stack,
+};
 use tracer_model::text::{count, excerpt};
 
 use super::story::{self, Teller};
 use crate::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW, short_id};
+
+/// More than these bury the others.
+const UNRECORDED_FRAMES: usize = 5;
 
 /// The lines that were asked about. Each run has its story, and those with no record are folded.
 pub fn lines(page: &mut Page, explanation: &Explanation, verbose: bool) {
@@ -54,18 +59,15 @@ pub(super) fn span(start: usize, end: usize) -> String {
     if start == end { format!(":{start}") } else { format!(":{start}-{end}") }
 }
 
-fn nearby(page: &mut Page, frame: &Frame) {
-    for place in &frame.nearby {
+/// `removals` are those that are shown already.
+pub fn nearby(page: &mut Page, path: &str, places: &[Nearby], removals: &[RemovedLines]) {
+    for place in places {
         let (name, start) = (story::name(&place.decision), place.start);
         let deed = match &place.code {
-            Some(code) => format!(
-                "{name} wrote {}{}, `{}`: ",
-                frame.path,
-                span(start, place.end),
-                excerpt(code, 80)
-            ),
-            // It is already shown as a removal.
-            None if frame.removals.iter().any(|it| it.line == start) => continue,
+            Some(code) => {
+                format!("{name} wrote {path}{}, `{}`: ", span(start, place.end), excerpt(code, 80))
+            }
+            None if removals.iter().any(|it| it.line == start) => continue,
             None => format!("{name} removed lines before line {start}: "),
         };
         let reason = place.decision.reason.as_deref().unwrap_or("undeclared");
@@ -114,7 +116,7 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
             }
         }
         story::removals(page, "  ", &frame.removals);
-        nearby(page, frame);
+        nearby(page, &frame.path, &frame.nearby, &frame.removals);
         page.blank();
     }
     let written = stack
@@ -128,10 +130,14 @@ pub fn stack(page: &mut Page, stack: &Stack, verbose: bool) {
     } else {
         String::new()
     };
+    let is_long =
+        stack.frames.iter().filter(|frame| !frame.has_record()).count() > UNRECORDED_FRAMES;
+    let more =
+        more + if is_long { " --agent-only leaves out the frames with no record." } else { "" };
     let beside =
         |deed: &str, has: fn(&&Frame) -> bool| match stack.frames.iter().filter(has).count() {
             0 => String::new(),
-            frames => format!(", and to {deed} lines near {frames}"),
+            frames => format!(", and to {deed} lines near {}", count(frames, "frame")),
         };
     let removed = beside("remove", |frame| !frame.removals.is_empty())
         + &beside("write", |frame| frame.nearby.iter().any(|it| !it.removed));

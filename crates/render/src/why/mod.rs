@@ -7,4 +7,4 @@ mod story;
 
 pub use culprits::culprits;
 pub use gutter::whole_file;
-pub use lines::{lines, stack};
+pub use lines::{lines, nearby, stack};
