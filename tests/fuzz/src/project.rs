@@ -5,6 +5,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 use tracer_insight::audit::Audit;
+use tracer_insight::authorship::Accounts;
 use tracer_insight::why::Question;
 use tracer_insight::{Archive, Filter, Freshness, Result, listing, recall, stats, timelines, why};
 use tracer_render::{Page, cypher, json, mermaid, session};
@@ -44,6 +45,8 @@ impl Project {
         assert!(listing.unreadable.is_empty(), "{:?}", listing.unreadable);
         let mut page = Page::new(60, false);
         tracer_render::listing::write(&mut page, &listing);
+        let accounts = Accounts::of(archive, None, false)?;
+        let mut script = cypher::Script::start(Vec::new(), "app", &accounts).unwrap();
         for summary in &listing.sessions {
             let Some(timeline) = timelines::by_id(archive, &summary.session_id)? else { continue };
             let audit = Audit::new(&timeline, archive);
@@ -54,7 +57,7 @@ impl Project {
             );
             tracer_render::audit::write(&mut page, &audit);
             mermaid::diagram(&timeline, None);
-            cypher::Script::start(Vec::new(), "app").unwrap().add(&timeline, &audit).unwrap();
+            script.add(&timeline, &audit, &accounts.share_of(&timeline)).unwrap();
             json::SessionView::whole(&timeline, audit);
         }
         for (path, _) in FILES {
@@ -63,7 +66,7 @@ impl Project {
             tracer_render::why::whole_file(&mut page, &explanation, true);
             tracer_render::why::lines(&mut page, &explanation, true);
         }
-        tracer_render::stats::write(&mut page, &stats::stats(archive, None)?);
+        tracer_render::stats::write(&mut page, &stats::stats(archive, None, false)?);
         recall::recall(archive, &["pay.py:3".into()], Some("gateway"), 8)?;
         assert!(!page.into_text().contains(|letter: char| letter.is_control() && letter != '\n'));
         Ok(())

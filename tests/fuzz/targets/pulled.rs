@@ -12,9 +12,10 @@ use layout::{Kind, Name};
 use libfuzzer_sys::Corpus;
 use tracer_fuzz::Project;
 use tracer_store::images::Pack;
-use tracer_store::{Store, received};
+use tracer_store::{Workspace, received};
 
-fn receive(store: &Store, file: &[u8], images: &mut Pack) -> Option<()> {
+fn receive(workspace: &Workspace, file: &[u8], images: &mut Pack) -> Option<()> {
+    let store = workspace.store();
     let (name, bytes) = file.split_at(file.iter().position(|byte| *byte == b'\n')?);
     let Name { day, id, kind } = Name::parse(str::from_utf8(name).ok()?).ok()?;
     match kind {
@@ -22,7 +23,7 @@ fn receive(store: &Store, file: &[u8], images: &mut Pack) -> Option<()> {
             received::trace(store, day, &id, name, incoming::trace(bytes, &id).ok()?).unwrap();
         }
         Kind::Journal(name) => {
-            received::records(store, name, &id, incoming::records(bytes, &id).ok()?, images)
+            received::records(workspace, name, &id, incoming::records(bytes, &id).ok()?, images)
                 .ok()?;
         }
         Kind::Marks => {
@@ -38,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
     let project = Project::default();
     let (mut files, mut images) = (bytes.split(|byte| *byte == 0), Pack::default());
     // Refused inputs would crowd the corpus, and all that is made from them be refused too.
-    if !files.all(|file| receive(project.workspace.store(), file, &mut images).is_some()) {
+    if !files.all(|file| receive(&project.workspace, file, &mut images).is_some()) {
         return Corpus::Reject;
     }
     project.read_back();

@@ -2,6 +2,7 @@
 #![no_main]
 
 #[path = "../../../crates/insight/src/why/frames/mod.rs"]
+#[allow(unused_imports)]
 mod frames;
 
 const FILES: [&str; 7] = [
