@@ -37,7 +37,7 @@ class OpenApi(unittest.TestCase):
             schema = document["paths"][route]["get"]["responses"][status]["content"]["application/json"]["schema"]
             return Draft202012Validator(schema | {"components": document["components"]})
 
-        self.assertEqual(len(document["paths"]), 10)
+        self.assertEqual(len(document["paths"]), 12)
         for route in document["paths"]:
             with self.subTest(route):
                 validator(route, "200").validate(get(route.format(session="latest") + QUERIES.get(route, "")))
