@@ -3,6 +3,7 @@
 import contextlib
 import json
 import time
+from pathlib import Path
 
 from tests.faults.scene import Scene, report
 
@@ -119,6 +120,26 @@ class Limits(Scene):
         (self.root / "lines.txt").write_text(text)
         self.hook(chat.payload("afterFileEdit", file_path="lines.txt", edits=[{"old_string": "", "new_string": text}]))
         self.assertEqual(self.ask("ls")["sessions"][0]["file_count"], 1)
+        chat.prompt("Again, now that there is a baseline")
+        for old, new in ("ab", "bc"):
+            (self.root / "lines.txt").write_text(text.replace("a", new))
+            edits = [{"old_string": old, "new_string": new}]
+            self.hook(chat.payload("afterFileEdit", file_path="lines.txt", edits=edits))
+        (self.root / "lines.txt").write_text(text)
+        self.hook(chat.payload("postToolUse", tool_name="Shell", tool_input={"command": "sed -i s/c/a/ lines.txt"}))
+        self.assertEqual(self.dropped(), "")
+        self.assertEqual("".join(map(Path.read_text, self.store.glob("journal/*.jsonl"))).count('"lines.txt"'), 4)
+
+    def test_the_longest_file_that_a_sweep_compares(self):
+        chat, file = self.chat(), self.root / "numbers.txt"
+        file.write_text("".join(f"{number}\n" for number in range(500_000)))
+        chat.prompt("Go")
+        for line in (7, 499_000):
+            file.write_text(file.read_text().replace(f"\n{line}\n", f"\nline {line}\n"))
+            command = {"command": f"sed -i '{line + 1}s/^/line /' numbers.txt"}
+            self.hook(chat.payload("postToolUse", tool_name="Shell", tool_input=command))
+        ranges = self.ask("why", "numbers.txt", "--agent-only")["ranges"]
+        self.assertEqual([(part["start"], part["end"]) for part in ranges], [(8, 8), (499_001, 499_001)])
 
     def test_an_edit_that_is_hard_to_place_is_still_recorded(self):
         (self.root / "zeros.csv").write_text("0\n" * MIB + "1\n")

@@ -1,12 +1,13 @@
 //! Records an edit by one of the host's own tools: the image of the whole file, and its hunks.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use tracer_git::Git;
 use tracer_hosts::{Replacement, Write};
 use tracer_lineage::comparison::{self, FromGit};
 use tracer_model::fingerprint::{self, Image, Line};
-use tracer_model::record::{Action, Edit, Hunk, Record, Style};
+use tracer_model::record::{Action, Edit, Hunk, Lines, Record, Style};
 use tracer_model::testing::Census;
 use tracer_model::{RepoPath, file_kinds, limits, paths, stable_hash, text};
 use tracer_store::checkout::Checkout;
@@ -30,7 +31,7 @@ pub(crate) fn observe(
 ) {
     let bytes = new_bytes(write, file);
     let content = bytes.as_deref().and_then(text::decode_source);
-    let image = content.as_deref().map(Image::of);
+    let image = content.as_deref().map(Image::of).map(Arc::new);
     let mut edit =
         Edit { path: file.stored.clone(), created: write.created, renamed_from, ..Edit::default() };
     let mut is_reported = false;
@@ -51,7 +52,7 @@ pub(crate) fn observe(
                 before.inspect(|before| compare(write, before, &image.0, &mut edit));
             }
             (edit.lines, edit.spacing) =
-                (Some(image.clone().into()), fingerprint::spacing(&file.stored, content));
+                (Some(Lines::Inline(image.clone())), fingerprint::spacing(&file.stored, content));
             edit.head = Checkout::containing(&file.on_disk).and_then(|checkout| checkout.head());
         }
     }
@@ -83,7 +84,7 @@ pub(crate) fn observe(
     let is_written =
         destination.append(identity, record).is_some_and(|appended| appended.is_written);
     if let Some(watch) = watch.filter(|_| is_written) {
-        watch.finish(bytes.as_deref(), content.as_deref().zip(image.as_ref()), has_changed_it);
+        watch.finish(bytes.as_deref(), content.as_deref().zip(image.as_deref()), has_changed_it);
     }
 }
 

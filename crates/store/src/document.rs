@@ -54,8 +54,9 @@ impl Document {
 
     /// What cannot be read as a trace is an error, so that it is never overwritten.
     pub(crate) fn load(path: &Path) -> Result<Self> {
-        let mut document =
-            Self::from_json(StoredTrace::parse(path, &trace_file::read_text(path)?)?.into_json());
+        // A statement of its own, so that the file's text is freed before its steps are printed.
+        let json = StoredTrace::parse(path, &trace_file::read_text(path)?)?.into_json();
+        let mut document = Self::from_json(json);
         for measured in usage_file::read(path) {
             document.edit_stats(|stats| measured.write_into(stats));
         }

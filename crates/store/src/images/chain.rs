@@ -6,6 +6,8 @@ use super::codec::{self, Entry};
 pub(super) const LONGEST: usize = 200;
 /// About so many bytes of a whole image may fall to each edit in its chain.
 const BYTES_PER_EDIT: usize = 200;
+/// About 500,000 lines. A larger image is stored whole: comparing two takes seven times their size.
+pub(super) const LARGEST_COMPARED: usize = 3_500_000;
 
 /// The end of a chain.
 #[derive(Default)]
@@ -40,7 +42,8 @@ impl Chain {
     /// The line that stores `bytes`, without its line break.
     pub(super) fn push(&mut self, bytes: Vec<u8>) -> Vec<u8> {
         let has_room = self.length < (bytes.len() / BYTES_PER_EDIT).clamp(8, LONGEST);
-        let base = self.last.as_deref().filter(|_| has_room);
+        let is_comparable = |base: &&[u8]| base.len().max(bytes.len()) <= LARGEST_COMPARED;
+        let base = self.last.as_deref().filter(|_| has_room).filter(is_comparable);
         let difference = base
             .map(|base| codec::line(&bytes, Some(base)))
             .filter(|line| line.len() < bytes.len());

@@ -9,7 +9,7 @@ use tracer_model::fingerprint::Image;
 use tracer_model::record::{ImageId, Lines};
 use tracer_model::{RepoPath, stable_hash};
 
-use super::chain::Chain;
+use super::chain::{Chain, LARGEST_COMPARED};
 use super::codec;
 use super::pack::Pack;
 use crate::disk;
@@ -85,7 +85,8 @@ pub(crate) fn save(store: &Store, path: &RepoPath, image: &Image) -> Result<Line
     let (file, bytes) = (file_of(store, path), image.to_bytes());
     let stored = Lines::Stored { id: codec::id_of(&bytes), count: image.0.len() };
     // Room for a whole image in base64, and for differences of about as many bytes.
-    let mut chain = Chain::ending(&tail(&file, 3 * bytes.len() + 4096).unwrap_or_default());
+    let room = 3 * bytes.len().min(LARGEST_COMPARED) + 4096;
+    let mut chain = Chain::ending(&tail(&file, room).unwrap_or_default());
     append(store, &file, &chain.push(bytes)).map(|()| stored)
 }
 
