@@ -67,7 +67,8 @@ def compare(work: Work, baseline: Work, runs: int, target: float | None = None) 
     ours, theirs = zip(*pairs, strict=True)
     p50, p99, base = statistics.median(ours), sorted(ours)[runs * 99 // 100], statistics.median(theirs)
     verdict = "" if target is None else f"{target:g}" if p50 / base <= target else f"**{target:g}, missed**"
-    cells = [work.name, ms(p50), ms(p99), f"{work.peak_mib():.1f}", baseline.name, ms(base), f"{p50 / base:.2f}"]
+    peak = f"{mib:.1f}" if (mib := work.peak_mib()) else ""
+    cells = [work.name, ms(p50), ms(p99), peak, baseline.name, ms(base), f"{p50 / base:.2f}"]
     print(f"| {' | '.join(cells)} | {verdict} |", flush=True)
 
 
