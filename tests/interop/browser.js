@@ -16,8 +16,8 @@ const executablePath = process.env.CHROMIUM ?? onPath("chromium");
 const chromiumBrowser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
 after(() => chromiumBrowser.close());
 
-export function markedUp(t) {
-  const root = scratch(t);
+export function markedUp() {
+  const root = scratch();
   const top = fileURLToPath(new URL("../..", import.meta.url));
   const id = execFileSync("python3", ["-B", "-m", "tests.interop.marked_up", root], { cwd: top, encoding: "utf8" });
   return { root, id: id.trim() };

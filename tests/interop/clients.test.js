@@ -47,7 +47,7 @@ for (const [name, makeClient, Transport] of [
   ["@modelcontextprotocol/client on 2026-07-28", () => new Client(info, stateless), StdioClientTransport],
 ]) {
   test(`${name} records a session over stdio`, async (t) => {
-    const [root, client] = [scratch(t), makeClient()];
+    const [root, client] = [scratch(), makeClient()];
     await client.connect(new Transport({ command: TRACER, args: ["mcp", "--root", root] }));
     t.after(() => client.close());
     await recordSession(client, root);
@@ -66,7 +66,7 @@ for (const [name, makeClient, Transport, route] of [
   ],
 ]) {
   test(`${name} records a session over ${route}`, async (t) => {
-    const [root, client] = [scratch(t), makeClient()];
+    const [root, client] = [scratch(), makeClient()];
     t.after(() => client.close());
     await client.connect(new Transport(new URL((await serve(t, root)) + route)));
     await recordSession(client, root);

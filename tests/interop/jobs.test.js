@@ -10,8 +10,8 @@ import { isOnScreen, visit } from "./browser.js";
 import { agent, scratch, serve, tracer } from "./support.js";
 
 /** A branch on which one step writes 300 lines and deletes a file, and another rewrites line 250. */
-function longFile(t) {
-  const root = scratch(t);
+function longFile() {
+  const root = scratch();
   const id = agent(root, [
     `(root / "old.py").write_text("legacy = 1\\n")`,
     `commit(root, "base")`,
@@ -31,7 +31,7 @@ function longFile(t) {
 }
 
 test("filters combine, keep the focus, and every hit can be reached and opens at its place", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   agent(root, [
     `chat.start("Given up")`,
     `for n in range(60): chat.step(f"zebra {n}", modified=["src/a.py"])`,
@@ -70,7 +70,7 @@ test("filters combine, keep the focus, and every hit can be reached and opens at
 });
 
 test("a file is found as the terminal finds it, and an error leaves the form", async (t) => {
-  const { root } = longFile(t);
+  const { root } = longFile();
   const walk = async (page, sees) => {
     const ask = async (path) => {
       await page.getByLabel("A file").fill(path);
@@ -96,7 +96,7 @@ test("a file is found as the terminal finds it, and an error leaves the form", a
 });
 
 test("a review shows every line, and its links keep the revision and lead to the action", async (t) => {
-  const { root, id } = longFile(t);
+  const { root, id } = longFile();
   await visit(`${await serve(t, root)}/#/review?range=main..HEAD`, async (page, sees) => {
     await sees(".line", "legacy = 1");
     await page.getByRole("button", { name: "Show all 300 lines" }).click();
@@ -115,7 +115,7 @@ test("a review shows every line, and its links keep the revision and lead to the
     await sees(".asked", "stray = 1");
   });
   for (const command of ["review", "render"]) {
-    const file = join(scratch(t), "page.html");
+    const file = join(scratch(), "page.html");
     writeFileSync(file, tracer(root, command, "--format", "html"));
     await visit(pathToFileURL(file).href, async (page, sees) => {
       await page.getByRole("button", { name: "Show all 249 lines" }).click();
@@ -125,7 +125,7 @@ test("a review shows every line, and its links keep the revision and lead to the
 });
 
 test("a session shows failed tests, marks, whole texts and their direction", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   const id = agent(root, [
     `chat.start("long " * 80 + "THE END")`,
     `chat.step("Keep\\n    this indent \\u202egnp.exe", type="decision")`,

@@ -11,7 +11,7 @@ const FIRST_STEP = [
 ];
 
 test("the list and the stats keep up, and leave what is being typed alone", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   await visit(await serve(t, root), async (page, sees) => {
     await sees(".notice", "No sessions yet");
     await sees(".finding", "tracer pull");
@@ -28,7 +28,7 @@ test("the list and the stats keep up, and leave what is being typed alone", asyn
 });
 
 test("a session is live only while it is so", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   const id = agent(root, FIRST_STEP);
   const { url, stop } = await startServer(t, root);
   const walk = async (page, sees) => {
@@ -48,7 +48,7 @@ test("a session is live only while it is so", async (t) => {
 });
 
 test("surviving lines go when a later session overwrites them", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   const id = agent(root, [...FIRST_STEP, "chat.end()"]);
   await visit(`${await serve(t, root)}/#/session?id=${id}`, async (page, sees) => {
     await sees(".panel .code", "flat(1)");
@@ -58,7 +58,7 @@ test("surviving lines go when a later session overwrites them", async (t) => {
 });
 
 test("an untraced session is followed into its trace", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   agent(root, [`chat.prompt("Add fees")`, `chat.write("a.py", "fee = 1\\n")`]);
   const walk = async (page, sees) => {
     await page.locator(".item").click();

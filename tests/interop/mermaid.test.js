@@ -29,8 +29,8 @@ const AWKWARD = [
   ":::evil",
 ];
 
-function diagramOf(t, steps) {
-  const root = scratch(t);
+function diagramOf(steps) {
+  const root = scratch();
   const folder = join(root, ".cursor/traces/20260509/a1b2c3d4");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "1_t.json"), JSON.stringify({ session: { task: AWKWARD.join(" ") }, events: steps }));
@@ -47,14 +47,14 @@ const chain = (reasons) =>
     files_modified: [reason],
   }));
 
-test("awkward text parses, and comes out as it went in", async (t) => {
-  const { nodes, edges } = await parseFlowchart(diagramOf(t, chain(AWKWARD)));
+test("awkward text parses, and comes out as it went in", async () => {
+  const { nodes, edges } = await parseFlowchart(diagramOf(chain(AWKWARD)));
   assert.deepEqual([nodes.size, edges.length], [AWKWARD.length + 1, AWKWARD.length]);
   AWKWARD.forEach((reason, index) => assert.equal(nodes.get(stepId(index)).lines[1], reason));
   assert.equal(new Set(TYPES.map((_, index) => nodes.get(stepId(index)).shape)).size, TYPES.length);
 });
 
-test("seeded random text, ids and parents parse", async (t) => {
+test("seeded random text, ids and parents parse", async () => {
   let seed = 1;
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
   const pieces = [..."\"'`<>[]{}()|#;&%\\/\n\r\t\0\x1b-=.:@*_~ ", ...AWKWARD];
@@ -66,13 +66,13 @@ test("seeded random text, ids and parents parse", async (t) => {
       type: below(2) ? TYPES[below(TYPES.length)] : text(),
       reason: text(),
     }));
-    assert.equal((await parseFlowchart(diagramOf(t, steps))).nodes.size, steps.length + 1);
+    assert.equal((await parseFlowchart(diagramOf(steps))).nodes.size, steps.length + 1);
   }
 });
 
-test("a long session stays within the limits", async (t) => {
+test("a long session stays within the limits", async () => {
   for (const reason of ["", AWKWARD.join(" ")]) {
-    const text = diagramOf(t, chain(Array(2000).fill(reason)));
+    const text = diagramOf(chain(Array(2000).fill(reason)));
     assert.ok(text.length < 50_000);
     assert.match((await parseFlowchart(text)).nodes.get("left_out").lines[0], /of 2000 left out/);
   }

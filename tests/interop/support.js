@@ -7,12 +7,12 @@ import { fileURLToPath } from "node:url";
 
 export const TRACER = process.env.TRACER ?? fileURLToPath(new URL("../../target/debug/tracer", import.meta.url));
 
-/** An empty project that is deleted when the test ends. */
-export function scratch(test) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "tracer-interop-")));
-  test.after(() => rmSync(root, { recursive: true, force: true }));
-  return root;
-}
+const PROJECTS = realpathSync(mkdtempSync(join(tmpdir(), "tracer-interop-")));
+// Not when a test ends: its server may still be writing then. Node exits only after its children have.
+process.on("exit", () => rmSync(PROJECTS, { recursive: true, force: true }));
+
+/** An empty project. */
+export const scratch = () => mkdtempSync(join(PROJECTS, "project-"));
 
 export function tracer(root, ...words) {
   return execFileSync(TRACER, ["--root", root, ...words], { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });

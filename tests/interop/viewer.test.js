@@ -12,7 +12,7 @@ import { MARKUP, markedUp, onPath, visit } from "./browser.js";
 import { scratch, serve, tracer } from "./support.js";
 
 test("walks from the list to a session, a step, a file and its chain", async (t) => {
-  const { root, id } = markedUp(t);
+  const { root, id } = markedUp();
   await visit(await serve(t, root), async (page, sees) => {
     await sees(".item", "1,234 tokens");
     await page.getByText(`task ${MARKUP}`).click();
@@ -74,11 +74,11 @@ test("works from the keyboard, in the dark, in a narrow window", async (t) => {
     await page.reload();
     assert.equal(await background(), "rgb(247, 247, 250)");
   };
-  await visit(await serve(t, markedUp(t).root), walk, { colorScheme: "dark", viewport: { width: 390, height: 800 } });
+  await visit(await serve(t, markedUp().root), walk, { colorScheme: "dark", viewport: { width: 390, height: 800 } });
 });
 
 test("an append arrives live, at 5,000 steps", async (t) => {
-  const root = scratch(t);
+  const root = scratch();
   const url = await serve(t, root);
   await visit(url, (page, sees) => sees(".notice", "tracer init"));
   const stepId = (number) => `step_${String(number).padStart(3, "0")}`;
@@ -113,9 +113,9 @@ test("an append arrives live, at 5,000 steps", async (t) => {
 });
 
 test("an exported page needs nothing else, and has no prompts", async (t) => {
-  const { root } = markedUp(t);
+  const { root } = markedUp();
   const open = (walk, ...words) => {
-    const [file, text] = [join(scratch(t), "page.html"), tracer(root, ...words)];
+    const [file, text] = [join(scratch(), "page.html"), tracer(root, ...words)];
     assert.doesNotMatch(text, /(prompt|thought) \\u003cimg/);
     writeFileSync(file, text);
     return visit(pathToFileURL(file).href, walk);
@@ -130,7 +130,7 @@ test("an exported page needs nothing else, and has no prompts", async (t) => {
 });
 
 test("Swagger UI lists the routes and calls one", async (t) => {
-  await visit(`${await serve(t, scratch(t))}/docs`, async (page, sees) => {
+  await visit(`${await serve(t, scratch())}/docs`, async (page, sees) => {
     await sees(".opblock", "/api/review");
     await page.locator(".opblock-summary", { hasText: "/health" }).click();
     await page.getByRole("button", { name: "Try it out" }).click();
@@ -140,7 +140,7 @@ test("Swagger UI lists the routes and calls one", async (t) => {
 });
 
 test("every view has contrast and roles, and fits 320 pixels, in both themes", async (t) => {
-  const { root, id } = markedUp(t);
+  const { root, id } = markedUp();
   const url = await serve(t, root);
   const views = {
     "": ".item",
@@ -175,7 +175,7 @@ test("every view has contrast and roles, and fits 320 pixels, in both themes", a
 });
 
 test("Firefox walks from the list to a line", async (t) => {
-  const url = await serve(t, markedUp(t).root);
+  const url = await serve(t, markedUp().root);
   const browser = await puppeteer.launch({ browser: "firefox", executablePath: onPath("firefox-esr") });
   t.after(() => browser.close());
   const page = await browser.newPage();
