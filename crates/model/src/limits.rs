@@ -53,3 +53,5 @@ pub const SWEPT_FILES: usize = 250_000;
 pub const SWEPT_CHANGES: usize = 5_000;
 /// Files outside git's HEAD whose images the baseline holds.
 pub const BASELINE_IMAGES: usize = 20_000;
+/// Two versions of a longer file are not compared, which would take the hook hundreds of megabytes.
+pub const COMPARED_LINES: usize = 500_000;

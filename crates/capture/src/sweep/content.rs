@@ -12,9 +12,6 @@ use tracer_store::disk;
 use super::stamp::{Kind, Stamp};
 use crate::census;
 
-/// Comparing longer files would take the hook hundreds of megabytes.
-const MOST_LINES: usize = 500_000;
-
 #[serde_as]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Content {
@@ -63,7 +60,7 @@ impl Content {
     }
 
     pub(super) fn of_text(path: &RepoPath, bytes: &[u8], text: &str, image: &Image) -> Self {
-        if image.0.len() > MOST_LINES {
+        if image.0.len() > limits::COMPARED_LINES {
             return Self::Opaque { hash: stable_hash(&[bytes]) };
         }
         let Census { tests, skips, assertions, error_checks } = census::of(path, text);

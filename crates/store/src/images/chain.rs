@@ -1,13 +1,15 @@
 //! Decides whether the next image goes on from the last, or starts a chain of its own.
 
+use tracer_model::limits;
+
 use super::codec::{self, Entry};
 
 /// No chain is longer, so reading an image takes bounded time, and damage costs no more images.
 pub(super) const LONGEST: usize = 200;
 /// About so many bytes of a whole image may fall to each edit in its chain.
 const BYTES_PER_EDIT: usize = 200;
-/// About 500,000 lines. A larger image is stored whole: comparing two takes seven times their size.
-pub(super) const LARGEST_COMPARED: usize = 3_500_000;
+/// An image of more bytes is stored whole.
+pub(super) const LARGEST_COMPARED: usize = limits::COMPARED_LINES * codec::LINE_BYTES;
 
 /// The end of a chain.
 #[derive(Default)]

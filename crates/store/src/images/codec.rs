@@ -14,7 +14,7 @@ use tracer_model::record::ImageId;
 /// That of a source file of nothing but line breaks.
 const LARGEST_IMAGE: usize = 7 * limits::SOURCE_FILE.max;
 /// Most fingerprints take this many bytes.
-const LINE_BYTES: usize = 7;
+pub(super) const LINE_BYTES: usize = 7;
 
 #[serde_as]
 #[derive(Serialize, Deserialize)]
