@@ -1,17 +1,15 @@
 //! Records an edit by one of the host's own tools: the image of the whole file, and its hunks.
 
-use std::sync::Arc;
-
 use tracer_hosts::Write;
 use tracer_lineage::comparison::{self, FromGit};
-use tracer_model::fingerprint::{self, Image, Line, source_text};
+use tracer_model::fingerprint::{Image, Line, source_text};
 use tracer_model::record::{Action, Edit, Hunk, Lines, Record, Style};
 use tracer_model::testing::Census;
 use tracer_model::{RepoPath, file_kinds, stable_hash};
 
 use crate::destination::{Destination, Identity};
 use crate::hunks;
-use crate::sweep::{Content, EditWatch};
+use crate::sweep::{Content, EditWatch, Fingerprinted};
 use crate::workspaces::Located;
 use crate::world::World;
 
@@ -29,13 +27,13 @@ pub(crate) fn observe(
 ) {
     let bytes = destination.world.after(write, &file.on_disk);
     let content = bytes.as_deref().and_then(source_text);
-    let image = content.as_deref().map(Image::of).map(Arc::new);
+    let printed = content.as_deref().map(|text| Fingerprinted::of(&file.stored, text));
     let mut edit =
         Edit { path: file.stored.clone(), created: write.created, renamed_from, ..Edit::default() };
     let parsed = content.as_deref().map(|text| destination.world.parsed(&file.stored, write, text));
     let mut is_reported = false;
-    if let (Some(bytes), Some(content), Some(image)) = (&bytes, &content, &image) {
-        let reported = reported_hunks(write, content, &image.0, &mut edit.created);
+    if let (Some(bytes), Some(Fingerprinted { text, image, spacing })) = (&bytes, &printed) {
+        let reported = reported_hunks(write, text, &image.0, &mut edit.created);
         is_reported = reported.is_some();
         edit.only_comments =
             is_reported && !edit.created && parsed.as_ref().is_some_and(|it| it.only_comments);
@@ -46,8 +44,7 @@ pub(crate) fn observe(
                 let before = original.or_else(|| watch.as_ref()?.before(bytes));
                 before.inspect(|before| compare(write, before, &image.0, &mut edit));
             }
-            (edit.lines, edit.spacing) =
-                (Some(Lines::Inline(image.clone())), fingerprint::spacing(&file.stored, content));
+            (edit.lines, edit.spacing) = (Some(Lines::Inline(image.clone())), *spacing);
             edit.head = destination.world.head(&file.on_disk);
         }
     }
@@ -73,9 +70,8 @@ pub(crate) fn observe(
     let is_written =
         destination.append(identity, record).is_some_and(|appended| appended.is_written);
     if let Some(watch) = watch.filter(|_| is_written) {
-        let text = content.as_deref().zip(image.as_deref());
-        let left = bytes.as_deref().map(|bytes| match text {
-            Some((text, image)) => Content::of_text(&file.stored, bytes, text, image, census),
+        let left = bytes.as_deref().map(|bytes| match &printed {
+            Some(printed) => Content::of_text(&file.stored, bytes, printed, census),
             None => Content::Opaque { hash: stable_hash(&[bytes]) },
         });
         watch.finish(left, has_changed_it);

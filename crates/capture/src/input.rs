@@ -12,7 +12,8 @@ const NOT_JSON: &str = "a payload was not a JSON object";
 /// The error is the cause, as `tracer doctor` shows it.
 pub(crate) fn first_value(mut input: impl Read) -> Result<Value, &'static str> {
     let (mut decoder, mut nesting) = (encoding_rs::UTF_8.new_decoder(), Nesting::default());
-    let (mut text, mut chunk, mut is_too_large) = (String::new(), vec![0; 64 * 1024], false);
+    // Most payloads fit in one page, and each further page of a buffer costs a page fault.
+    let (mut text, mut chunk, mut is_too_large) = (String::new(), [0; 4096], false);
     let end = 'reading: loop {
         let length = match input.read(&mut chunk) {
             Ok(0) if nesting.depth == 0 => return Err("the editor sent no payload"),

@@ -146,7 +146,8 @@ pub fn spacing(path: &RepoPath, text: &str) -> u32 {
     let (is_code, mut places) = (file_kinds::is_code(path), Vec::new());
     for line in text::without_bom(text).lines() {
         let (mut is_quoted, mut letters) = (false, 0u8);
-        for byte in line.trim().bytes() {
+        let has_any = !is_code || memchr::memchr3(b'"', b'\'', b'`', line.as_bytes()).is_some();
+        for byte in if has_any { line.trim() } else { "" }.bytes() {
             is_quoted ^= matches!(byte, b'"' | b'\'' | b'`');
             match byte {
                 b' ' | b'\t' => places.extend((is_quoted || !is_code).then_some(letters)),

@@ -96,21 +96,46 @@ pub fn essences(path: &RepoPath, text: &str) -> Vec<Option<u64>> {
 /// One hash of a file's words, in order. This is all that can be checked of a formatter's work where
 /// the file has no grammar, or its earlier text is gone.
 pub fn words(path: &RepoPath, text: &str) -> u64 {
-    let words = words_of(path, text);
-    words.fold(0, |sum, (_, word)| hash(&word.to_le_bytes(), sum))
+    // The hook does this at each edit, so it is one pass with no branch to mispredict.
+    let parts = parts_of_words(path);
+    let add = |(sum, last): (u64, Part), byte: u8| {
+        let part = parts[usize::from(byte)];
+        let goes_on = (part == Part::Letter) & (last == Part::Letter);
+        let mixed = (sum.rotate_left(23) ^ u64::from(byte) ^ u64::from(goes_on) << 8)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (std::hint::select_unpredictable(part == Part::Gap, sum, mixed), part)
+    };
+    text.bytes().fold((1, Part::Gap), add).0
 }
 
-/// Each with its line. Outside prose, an operator counts as a word.
-fn words_of<'t>(path: &RepoPath, text: &'t str) -> impl Iterator<Item = (usize, u64)> + use<'t> {
-    let is_prose = is_among(PROSE, &path.extension());
-    let is_letter = move |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-    let counts = move |word: &&[u8]| {
-        is_letter(&word[0]) || (!is_prose && !b" \t\r'\",;(){}\\".contains(&word[0]))
-    };
-    text.lines().enumerate().flat_map(move |(line, text)| {
-        let words = text.as_bytes().chunk_by(move |a, b| is_letter(a) && is_letter(b));
-        words.filter(counts).map(move |word| (line, hash(word, 0)))
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Letter,
+    /// A word by itself.
+    Operator,
+    Gap,
+}
+
+/// For each byte. Prose has no operators.
+fn parts_of_words(path: &RepoPath) -> [Part; 256] {
+    let other = if is_among(PROSE, &path.extension()) { Part::Gap } else { Part::Operator };
+    std::array::from_fn(|byte| match byte as u8 {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | 0x80.. => Part::Letter,
+        b' ' | b'\t' | b'\r' | b'\n' | b'\'' | b'"' | b'\\' => Part::Gap,
+        b',' | b';' | b'(' | b')' | b'{' | b'}' => Part::Gap,
+        _ => other,
     })
+}
+
+/// The hash of each word, with its line.
+fn words_of(path: &RepoPath, text: &str) -> Vec<(usize, u64)> {
+    let parts = parts_of_words(path);
+    let is = |part: Part, byte: &u8| parts[usize::from(*byte)] == part;
+    let in_lines = text.lines().enumerate().flat_map(|(line, text)| {
+        let words = text.as_bytes().chunk_by(|a, b| is(Part::Letter, a) && is(Part::Letter, b));
+        words.filter(|word| !is(Part::Gap, &word[0])).map(move |word| (line, hash(word, 0)))
+    });
+    in_lines.collect()
 }
 
 /// Checks the claim that a formatter made some lines of `new` out of some of `old`. Each side comes
@@ -124,7 +149,7 @@ pub fn not_restyled(path: &RepoPath, sides: [(&str, &dyn Fn(usize) -> bool); 2])
             Some(parse) if parses.iter().all(Option::is_some) => Vec::from_iter(
                 Tokens::of(parse, Without::Style).code.iter().map(|it| (it.line, it.key)),
             ),
-            _ => words_of(path, text).collect(),
+            _ => words_of(path, text),
         };
         tokens.retain(|(line, _)| !is_left_out(*line));
         tokens

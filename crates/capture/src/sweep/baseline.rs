@@ -29,7 +29,7 @@ use super::repositories::Refs;
 use super::tree::Tree;
 
 /// Part of each checksum, so that one release does not misread another's files.
-const FORMAT: &[u8] = b"3";
+const FORMAT: &[u8] = b"4";
 /// A turn that never ended vouches for the baseline only so long after the last sweep.
 const IDLE: Duration = Duration::from_secs(30 * 60);
 

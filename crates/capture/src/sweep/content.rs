@@ -1,6 +1,7 @@
 //! What a file held, as far as tracer may keep it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_with::{Bytes, serde_as};
@@ -37,6 +38,19 @@ pub(crate) enum Content {
     Unknown,
 }
 
+/// A text with what both the journal and the baseline keep of it.
+pub(crate) struct Fingerprinted<'a> {
+    pub text: &'a str,
+    pub image: Arc<Image>,
+    pub spacing: u32,
+}
+
+impl<'a> Fingerprinted<'a> {
+    pub(crate) fn of(path: &RepoPath, text: &'a str) -> Self {
+        Self { text, image: Image::of(text).into(), spacing: fingerprint::spacing(path, text) }
+    }
+}
+
 impl Content {
     pub(super) fn read(root: &Path, path: &RepoPath, stamp: &Stamp, may_parse: bool) -> Self {
         let file = &root.join(path);
@@ -63,14 +77,13 @@ impl Content {
             true => None,
             false => Some(Census::default()),
         };
-        Self::of_text(path, bytes, &text, &Image::of(&text), census)
+        Self::of_text(path, bytes, &Fingerprinted::of(path, &text), census)
     }
 
     pub(crate) fn of_text(
         path: &RepoPath,
         bytes: &[u8],
-        text: &str,
-        image: &Image,
+        Fingerprinted { text, image, spacing }: &Fingerprinted,
         census: Option<Census>,
     ) -> Self {
         if image.0.len() > limits::COMPARED_LINES {
@@ -79,7 +92,7 @@ impl Content {
         Self::Text {
             hash: stable_hash(&[bytes]),
             image: image.to_bytes(),
-            spacing: fingerprint::spacing(path, text),
+            spacing: *spacing,
             words: layout::words(path, text),
             census: census.map(Census::to_array),
         }

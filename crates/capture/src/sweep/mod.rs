@@ -25,7 +25,7 @@ mod triggers;
 mod walk;
 
 pub(crate) use call::Call;
-pub(crate) use content::Content;
+pub(crate) use content::{Content, Fingerprinted};
 pub(crate) use edits::EditWatch;
 pub use forget::{forget_baseline, forget_removed_worktrees};
 pub(crate) use triggers::{Moment, after_call, at, ignore_rules, start_of_call};

@@ -6,7 +6,9 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use imara_diff::{Algorithm, Diff, InternedInput};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use serde_with::{hex::Hex, serde_as};
 use tracer_model::limits;
 use tracer_model::record::ImageId;
@@ -28,12 +30,25 @@ pub(super) struct Entry<'a> {
     parts: Vec<Part<'a>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
 enum Part<'a> {
     /// These bytes of the base.
     Copied(usize, usize),
-    Base64(#[serde(borrow)] Cow<'a, str>),
+    Base64(Cow<'a, str>),
+}
+
+/// serde's own way tries each variant in turn, and words an error for each that fails.
+impl<'de: 'a, 'a> Deserialize<'de> for Part<'a> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let json = <&RawValue>::deserialize(input)?.get();
+        let part = match json.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
+            Some(text) if !text.contains('\\') => Ok(Self::Base64(text.into())),
+            Some(_) => serde_json::from_str(json).map(Self::Base64),
+            None => serde_json::from_str(json).map(|(start, end)| Self::Copied(start, end)),
+        };
+        part.map_err(D::Error::custom)
+    }
 }
 
 pub(super) fn id_of(bytes: &[u8]) -> ImageId {
@@ -115,7 +130,10 @@ fn shared_runs(old: &[u8], new: &[u8]) -> Vec<(Range<usize>, usize)> {
 
 /// The bytes of each fingerprint, and where each starts and the last ends.
 fn fingerprints(bytes: &[u8]) -> (Vec<&[u8]>, Vec<usize>) {
-    let (mut lines, mut starts, mut start) = (Vec::new(), vec![0], 0);
+    let most = bytes.len() / LINE_BYTES + 2;
+    let (mut lines, mut starts, mut start) =
+        (Vec::with_capacity(most), Vec::with_capacity(most), 0);
+    starts.push(0);
     while start < bytes.len() {
         // Six fixed bytes, then a length whose last byte is the first below 0x80.
         let last = (start + 6..bytes.len()).find(|at| bytes[*at] < 0x80).unwrap_or(bytes.len() - 1);
