@@ -65,7 +65,10 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if !explanation.ranges.iter().any(|range| range.has_record()) {
         super::import::suggestion(workspace).inspect(|it| ui::note(it));
     }
-    records::suggest_pull(&archive, explanation.ranges.iter().chain(&left_out))
+    records::suggest_pull(&archive, explanation.ranges.iter().chain(&left_out))?;
+    // The process ends here, which frees all at once.
+    std::mem::forget((archive, explanation));
+    Ok(())
 }
 
 fn stack(workspace: &Workspace, args: &Args) -> Result<()> {

@@ -24,6 +24,16 @@ impl Git {
 }
 
 impl Objects {
+    /// Lets git start while the caller does other work. A failure shows at the first request.
+    pub fn prepare(&mut self) {
+        self.process = self.process.take().or_else(|| self.start().ok());
+    }
+
+    /// Lets git exit while the caller does other work. No request may follow.
+    pub fn finish(&mut self) {
+        self.process.iter_mut().for_each(|(child, _)| child.stdin = None);
+    }
+
     /// The bytes of a file in a commit. `None` if either is unknown, or the file is past `max_size`.
     pub fn file(&mut self, commit: &str, path: &str, max_size: u64) -> Result<Option<Vec<u8>>> {
         self.object(commit, &format!(":./{path}"), "blob", max_size)

@@ -178,6 +178,20 @@ impl Index {
         self.texts(sql, [id.as_str()])
     }
 
+    /// `traces_of` each session behind the latest changes of a file.
+    pub fn traces_behind(
+        &self,
+        path: &RepoPath,
+        changes: usize,
+    ) -> Result<Vec<(SessionId, Source)>> {
+        let sql = "SELECT id, source FROM all_sessions s
+                   WHERE id IN (SELECT session FROM changes WHERE path = ? AND has_lines ORDER BY at DESC LIMIT ?)
+                   AND folder = (SELECT max(folder) FROM all_sessions WHERE id = s.id AND NOT untraced) ORDER BY id, source";
+        self.rows(sql, (path.as_str(), bound(Some(changes))), |row| {
+            Ok((text(row, 0)?, text(row, 1)?))
+        })
+    }
+
     /// The journals that are shown as the untraced session with this id. Each root of a window has its own.
     pub fn untraced_journals(&self, id: &SessionId) -> Result<Vec<Source>> {
         self.texts("SELECT source FROM sessions WHERE id = ? AND untraced", [id.as_str()])

@@ -1,13 +1,14 @@
 //! Reads the sessions and the journals that the index points to.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::{Rc, Weak};
+use std::thread::{self, JoinHandle};
 
 use index_vec::IndexVec;
 use tracer_index::{Index, Result, Source};
-use tracer_model::SessionId;
 use tracer_model::record::Action;
+use tracer_model::{RepoPath, SessionId};
 use tracer_store::journal::Journal;
 
 use crate::loading;
@@ -60,13 +61,35 @@ pub(crate) struct Reader {
     sessions: RefCell<HashMap<SessionId, Option<Rc<Session>>>>,
     /// Those of the journals in memory, which cost nothing more to find again.
     in_journals: RefCell<HashMap<SessionId, Weak<Session>>>,
+    ahead: Cell<Option<JoinHandle<Vec<Session>>>>,
     /// The latest first.
     journals: RefCell<VecDeque<(Source, Rc<JoinedJournal>)>>,
 }
 
 impl Reader {
+    /// Starts to read the sessions behind a file's changes, while the caller attributes its lines.
+    pub(crate) fn read_ahead(&self, index: &Index, path: &RepoPath) -> Result<()> {
+        let (workspace, mut traces) =
+            (index.workspace().clone(), index.traces_behind(path, SESSIONS_IN_MEMORY / 2)?);
+        traces.retain(|(id, _)| !self.sessions.borrow().contains_key(id));
+        let is_worth_a_thread = traces.len() > 4;
+        let read = move || {
+            let session = |traces: &[(SessionId, Source)]| {
+                let files = Vec::from_iter(traces.iter().map(|(_, it)| it.file(workspace.store())));
+                loading::session(&workspace, &traces[0].0, &files).ok()?
+            };
+            traces.chunk_by(|a, b| a.0 == b.0).filter_map(session).collect()
+        };
+        self.ahead
+            .set(is_worth_a_thread.then(|| thread::Builder::new().spawn(read).ok()).flatten());
+        Ok(())
+    }
+
     /// The traced session with this id. One that cannot be read is `None`, and the index names it.
     pub(crate) fn session(&self, index: &Index, id: &SessionId) -> Result<Option<Rc<Session>>> {
+        for session in self.ahead.take().and_then(|it| it.join().ok()).unwrap_or_default() {
+            self.sessions.borrow_mut().entry(session.id.clone()).or_insert(Some(session.into()));
+        }
         if let Some(known) = self.sessions.borrow().get(id) {
             return Ok(known.clone());
         }

@@ -14,7 +14,7 @@ use crate::error::Result;
 pub(crate) struct Repository {
     pub git: Git,
     pub top: PathBuf,
-    objects: Objects,
+    pub objects: Objects,
     /// Many edits in a row have the same commit, so the last file that was read is kept.
     last_read: Option<LastRead>,
 }

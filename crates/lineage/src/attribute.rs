@@ -8,11 +8,10 @@ use tracer_model::record::{Hunk, Style};
 
 use crate::diff::key;
 use crate::graph::Graph;
-use crate::hunks::Hunks;
 use crate::inherited::Inherited;
 use crate::node::{Origin, Origins};
-use crate::version::{Version, VersionIndex, Versions};
-use crate::{likeness, succession};
+use crate::succession;
+use crate::version::{ReadBase, Version, VersionIndex, Versions, base_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Owner {
@@ -38,8 +37,8 @@ pub struct Writing {
     pub line: Line,
 }
 
-pub fn attribute(versions: &Versions, text: &[Line]) -> Lineage {
-    Attributor::new(versions).attribute(versions, text)
+pub fn attribute(versions: &Versions, text: &[Line], read_base: ReadBase) -> Lineage {
+    Attributor::new(versions, read_base).attribute(versions, text)
 }
 
 /// The part of the work that does not depend on the text, for a text that keeps changing.
@@ -49,9 +48,11 @@ pub struct Attributor {
 }
 
 impl Attributor {
-    pub fn new(versions: &Versions) -> Self {
+    pub fn new(versions: &Versions, read_base: ReadBase) -> Self {
         let mut graph = Graph::default();
-        versions.iter().for_each(|version| graph.add(version));
+        for (index, version) in versions.iter_enumerated() {
+            graph.add(version, || base_of(versions, index, read_base));
+        }
         Self { predecessors: std::mem::take(&mut graph.predecessors).into(), graph }
     }
 
@@ -69,7 +70,9 @@ impl Attributor {
             let hunks = versions.iter().flat_map(|version| version.hunks.iter().flatten());
             let older: HashSet<u64> = hunks.flat_map(|hunk| &hunk.removed.0).map(key).collect();
             let is_new = |line: usize| !known[line] && !older.contains(&key(&text[line]));
-            for (line, origin) in succession::predecessors(&before, text, &origins, is_new, None) {
+            for (line, origin) in
+                succession::predecessors(&before, text, &origins, is_new, None, None)
+            {
                 origins[line] = Some(origin);
             }
         }
@@ -118,31 +121,4 @@ impl Lineage {
             Some(Writing { version, line: versions[version].lines.get(line as usize)? })
         })
     }
-}
-
-/// The versions whose `base` `attribute` would look at. Reading one from git takes far longer than
-/// attributing it, so a caller fills in only these.
-pub fn bases_to_attribute(versions: &Versions) -> Vec<VersionIndex> {
-    let (mut wanted, mut by_bag) = (Vec::new(), HashMap::new());
-    let mut hashed = 0;
-    for (index, version) in versions.iter_enumerated().filter(|(_, version)| !version.created) {
-        let needs_base = version.inferred
-            || version.hunks.as_ref().is_none_or(|hunks| {
-                hunks.iter().any(|hunk| hunk.at.len() != 1) && {
-                    let earlier = &versions.raw[hashed..index.index()];
-                    hashed = index.index();
-                    by_bag.extend(
-                        earlier.iter().map(|one| (likeness::bag(&one.lines.to_vec()), &one.lines)),
-                    );
-                    let lines = version.lines.to_vec();
-                    let hunks = Hunks::new(&lines, likeness::bag(&lines), hunks);
-                    by_bag
-                        .get(&hunks.bag_before)
-                        .and_then(|before| hunks.line_up(&before.to_vec()))
-                        .is_none()
-                }
-            });
-        wanted.extend(needs_base.then_some(index));
-    }
-    wanted
 }

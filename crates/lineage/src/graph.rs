@@ -46,29 +46,33 @@ struct Stretch {
 
 impl Graph {
     /// Adds the next version in time. It owns the lines that it does not inherit.
-    pub(crate) fn add(&mut self, version: &Version) {
-        let (bag, base) = (self.bag_of(version), version.base.as_deref());
+    pub(crate) fn add<'v>(&mut self, version: &Version, base: impl Fn() -> Option<&'v [Line]>) {
+        let bag = self.bag_of(version);
         let (Stretch { parent, start, lines }, inherited) =
             self.near_parent(version, bag).unwrap_or_else(|| {
                 let lines = version.lines.to_vec();
                 let inherited = match &version.hunks {
                     _ if version.created => Inherited::nothing(&lines),
                     Some(hunks) if version.style == Style::Written => {
-                        self.through_hunks(&lines, &Hunks::new(&lines, bag, hunks), base)
+                        self.through_hunks(&lines, &Hunks::new(&lines, bag, hunks), &base)
                     }
                     Some(hunks) => self.through_formatter(
                         &lines,
                         &Hunks::new(&lines, bag, hunks),
                         version.style,
                     ),
-                    None => self.by_comparison(&lines, base),
+                    None => self.by_comparison(&lines, base()),
                 };
                 (Stretch { parent: None, start: 0, lines }, inherited)
             });
-        let (lines, Inherited { mut origins, mut known, parents, before }) = (&*lines, inherited);
+        let (lines, Inherited { mut origins, mut known, parents, before, same }) =
+            (&*lines, inherited);
         if version.style == Style::Formatting {
             known.fill(true);
-        } else if let Some(base) = base.filter(|_| version.inferred || version.hunks.is_none()) {
+        } else if !version.created
+            && (version.inferred || version.hunks.is_none())
+            && let Some(base) = base()
+        {
             // A line that was not reported as new is not, if it had been committed.
             let paired = known.iter_mut().zip(reflow::sources(base, lines));
             paired.for_each(|(known, source)| *known |= !source.is_empty());
@@ -86,6 +90,7 @@ impl Graph {
                 &origins,
                 |line| !known[line],
                 Some(version),
+                same.as_deref(),
             );
             self.predecessors.extend(found.into_iter().map(|(line, it)| (origin(line), it)));
         }
@@ -142,20 +147,25 @@ impl Graph {
         let same = hunks::line_up(&before.lines, &lines, hunks.iter())?;
         Some((
             Stretch { parent: Some((parent, old)), start, lines },
-            Inherited::carried(&same, before, vec![parent]),
+            Inherited::carried(same, before, vec![parent]),
         ))
     }
 
     /// Finds the file as it was before the edit. It is an earlier version, unless somebody else has
     /// edited since. Then it may be the base, and otherwise it is made by undoing the hunks.
-    fn through_hunks(&self, lines: &[Line], hunks: &Hunks, base: Option<&[Line]>) -> Inherited {
+    fn through_hunks<'v>(
+        &self,
+        lines: &[Line],
+        hunks: &Hunks,
+        base: impl Fn() -> Option<&'v [Line]>,
+    ) -> Inherited {
         if let Some(&parent) = self.by_bag.get(&hunks.bag_before)
             && let before = self.nodes[parent].unpacked()
             && let Some(same) = hunks.line_up(&before.lines)
         {
-            return Inherited::carried(&same, before, vec![parent]);
+            return Inherited::carried(same, before, vec![parent]);
         }
-        let base = base.filter(|_| hunks.are_ambiguous());
+        let base = hunks.are_ambiguous().then(base).flatten();
         let exact = base.filter(|base| likeness::bag(base) == hunks.bag_before);
         let (same, before) = match exact.and_then(|base| Some((hunks.line_up(base)?, base))) {
             Some((same, base)) => (same, base.to_vec()),
@@ -166,7 +176,7 @@ impl Graph {
             }
         };
         let Inherited { origins, parents, .. } = self.inherit(&before);
-        Inherited::carried(&same, Owned { lines: before, origins }, parents)
+        Inherited::carried(same, Owned { lines: before, origins }, parents)
     }
 
     /// Such an edit's hunks come from a sweep, so undoing them gives exactly the file before it.

@@ -24,6 +24,8 @@ pub(crate) struct Inherited {
     pub parents: Vec<VersionIndex>,
     /// The file that they were lined up with.
     pub before: Option<Owned>,
+    /// `same_lines` of that file and this one, if the owners were carried by it.
+    pub same: Option<Vec<Option<usize>>>,
 }
 
 impl Inherited {
@@ -31,13 +33,12 @@ impl Inherited {
         Self {
             origins: vec![None; lines.len()],
             known: vec![false; lines.len()],
-            parents: Vec::new(),
-            before: None,
+            ..Self::default()
         }
     }
 
     pub(crate) fn carried(
-        same: &[Option<usize>],
+        same: Vec<Option<usize>>,
         before: Owned,
         parents: Vec<VersionIndex>,
     ) -> Self {
@@ -47,6 +48,7 @@ impl Inherited {
             known: same.iter().map(Option::is_some).collect(),
             parents,
             before: Some(before),
+            same: Some(same),
         }
     }
 

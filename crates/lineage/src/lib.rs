@@ -21,8 +21,8 @@ mod succession;
 mod tests;
 mod version;
 
-pub use attribute::{Attributor, Lineage, Owner, Writing, attribute, bases_to_attribute};
-pub use removals::{Removal, bases_to_find_removals, removals};
+pub use attribute::{Attributor, Lineage, Owner, Writing, attribute};
+pub use removals::{Removal, removals};
 pub use respacing::respacers;
 pub use shared::Shared;
-pub use version::{Version, VersionIndex, Versions};
+pub use version::{Base, ReadBase, Version, VersionIndex, Versions};

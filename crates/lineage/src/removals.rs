@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::diff::{key, same_lines};
 use crate::hunks::Hunks;
-use crate::version::{VersionIndex, Versions};
+use crate::version::{ReadBase, VersionIndex, Versions, base_of};
 use tracer_model::fingerprint::Line;
 use tracer_model::record::Style;
 
@@ -52,17 +52,12 @@ fn deletions(versions: &Versions) -> impl Iterator<Item = Deletion<'_>> {
     versions.indices().rev().filter_map(deletion).take(REMOVALS_TRIED)
 }
 
-/// The versions whose `base` `removals` would look at.
-pub fn bases_to_find_removals(versions: &Versions) -> Vec<VersionIndex> {
-    let unrecorded = deletions(versions).filter(|deletion| deletion.before.is_none());
-    unrecorded.map(|deletion| deletion.version).collect()
-}
-
 /// In the order of `text`.
-pub fn removals(versions: &Versions, text: &[Line]) -> Vec<Removal> {
+pub fn removals(versions: &Versions, text: &[Line], read_base: ReadBase) -> Vec<Removal> {
     let mut removals = Vec::new();
     for Deletion { version, runs, before } in deletions(versions) {
-        let before = before.as_deref().or(versions[version].base.as_deref()).unwrap_or_default();
+        let before =
+            before.as_deref().or_else(|| base_of(versions, version, read_base)).unwrap_or_default();
         let found = locate(&runs, before, &versions[version].lines.to_vec(), text);
         removals.extend(found.into_iter().map(|(line, count)| Removal { version, line, count }));
     }

@@ -14,13 +14,15 @@ use crate::version::Version;
 const SMALL_HUNK: usize = 3;
 
 /// For each line of `after` that is new, the origin of the line of `before` that it was moved from,
-/// or is a touched-up form of. `version` is the one that `after` is from.
+/// or is a touched-up form of. `version` is the one that `after` is from, and `same` spares
+/// lining the two up again.
 pub(crate) fn predecessors(
     before: &Owned,
     after: &[Line],
     origins: &Origins,
     is_new: impl Fn(usize) -> bool,
     version: Option<&Version>,
+    same: Option<&[Option<usize>]>,
 ) -> Vec<(usize, Origin)> {
     let is_kept = |(old, new): &(usize, usize)| {
         before.origins[*old] == origins[*new] && before.lines[*old] == after[*new]
@@ -31,7 +33,11 @@ pub(crate) fn predecessors(
     if before.origins[head..old_length - tail].iter().all(Option::is_none) {
         return Vec::new();
     }
-    let gaps = gaps(&before.lines[..old_length - tail], &after[..new_length - tail], head);
+    let (old, new) = (&before.lines[head..old_length - tail], &after[head..new_length - tail]);
+    let gaps = match same {
+        Some(same) => gaps(same, old_length, 0),
+        None => gaps(&same_lines(old, new), old.len(), head),
+    };
     let gone = || gaps.iter().flat_map(|(old, _)| old.clone()).rev();
     let by_key: HashMap<u64, usize> = gone().map(|line| (key(&before.lines[line]), line)).collect();
     let (reported, mut found) = (version.map(reported).unwrap_or_default(), Vec::new());
@@ -60,12 +66,14 @@ pub(crate) fn predecessors(
     found
 }
 
-/// The old and the new lines between each two that stayed, from `start` on.
-fn gaps(before: &[Line], after: &[Line], start: usize) -> Vec<(Range<usize>, Range<usize>)> {
-    let same = same_lines(&before[start..], &after[start..]).into_iter().enumerate();
-    let kept = same
-        .filter_map(|(new, old)| Some((start + old?, start + new)))
-        .chain([(before.len(), after.len())]);
+/// The old and the new lines between each two that stayed. `same` is of stretches that begin at `start`.
+fn gaps(
+    same: &[Option<usize>],
+    old_length: usize,
+    start: usize,
+) -> Vec<(Range<usize>, Range<usize>)> {
+    let kept = same.iter().enumerate().filter_map(|(new, old)| Some(((*old)?, new)));
+    let kept = kept.chain([(old_length, same.len())]).map(|(old, new)| (start + old, start + new));
     let mut next = (start, start);
     let gaps = kept.map(|(old, new)| {
         let from = std::mem::replace(&mut next, (old + 1, new + 1));

@@ -1,8 +1,8 @@
 use tracer_model::fingerprint::{Image, Line};
 use tracer_model::record::{Hunk, Style};
 
-use crate::attribute::{attribute, bases_to_attribute};
-use crate::removals::{bases_to_find_removals, removals};
+use crate::attribute::attribute;
+use crate::removals::removals;
 use crate::respacing::respacers;
 use crate::version::{Version, Versions};
 
@@ -34,12 +34,12 @@ fn edited(letters: &str, removed: &str, added: &str) -> Version {
 }
 
 fn based(version: Version, base: &str) -> Version {
-    Version { base: Some(file(base).into()), ..version }
+    Version { base: Some(file(base).into()).into(), ..version }
 }
 
 /// A digit for each line's version, or a dot.
 fn owners_of(versions: Vec<Version>, text: &[Line]) -> String {
-    let owners = attribute(&versions.into(), text).owners.into_iter();
+    let owners = attribute(&versions.into(), text, &|_| None).owners.into_iter();
     owners
         .map(|owner| owner.map_or(".".into(), |owner| owner.version.index().to_string()))
         .collect()
@@ -73,10 +73,11 @@ fn a_copy_of_an_agents_line_is_not_the_agents() {
 #[test]
 fn only_the_base_tells_which_of_two_copies_is_new() {
     let edit = || edited("xabx", "", "x");
-    assert_eq!(bases_to_attribute(&vec![edit()].into()), [0_usize]);
+    let read = attribute(&vec![edit()].into(), &file("xabx"), &|_| Some(file("xab").into()));
+    assert!(read.owners[3].is_some());
     assert_eq!(owners(vec![edit()], "xabx"), "....");
     assert_eq!(owners(vec![based(edit(), "xab")], "xabx"), "...0");
-    assert!(bases_to_attribute(&vec![created("xab"), edit()].into()).is_empty());
+    attribute(&vec![created("xab"), edit()].into(), &file("xabx"), &|_| panic!("not needed"));
     assert_eq!(owners(vec![created("xab"), edit()], "xabx"), "0001");
 }
 
@@ -84,7 +85,7 @@ fn only_the_base_tells_which_of_two_copies_is_new() {
 fn without_hunks_a_line_is_new_only_by_comparison_and_marked_so() {
     let whole = || Version { lines: file("axb").into(), ..Version::default() };
     assert_eq!(owners(vec![whole()], "axb"), "...");
-    let found = attribute(&vec![based(whole(), "ab")].into(), &file("axb")).owners;
+    let found = attribute(&vec![based(whole(), "ab")].into(), &file("axb"), &|_| None).owners;
     assert_eq!(
         found.iter().map(|owner| owner.map(|it| it.inferred)).collect::<Vec<_>>(),
         [None, Some(true), None]
@@ -114,14 +115,15 @@ fn a_hunk_that_does_not_fit_its_file_owns_nothing() {
 #[test]
 fn a_removal_is_found_until_something_fills_its_place() {
     let found = |versions: &Versions, text| {
-        removals(versions, &file(text)).iter().map(|it| (it.line, it.count)).collect::<Vec<_>>()
+        removals(versions, &file(text), &|_| panic!("not needed"))
+            .iter()
+            .map(|it| (it.line, it.count))
+            .collect::<Vec<_>>()
     };
     let recorded = vec![created("axyb"), edited("ab", "xy", "")].into();
     assert_eq!((found(&recorded, "pab"), found(&recorded, "apb")), (vec![(2, 2)], vec![]));
-    assert!(bases_to_find_removals(&recorded).is_empty());
 
     let committed = vec![based(edited("ab", "x", ""), "axb")].into();
-    assert_eq!(bases_to_find_removals(&committed), [0_usize]);
     assert_eq!(found(&committed, "ab"), [(1, 1)]);
 }
 

@@ -1,5 +1,6 @@
 //! What attribution is given.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use index_vec::IndexVec;
@@ -18,9 +19,23 @@ pub struct Version {
     /// The hunks come from a comparison, and may hold lines that others wrote meanwhile.
     pub inferred: bool,
     pub style: Style,
-    /// The file in the commit that was checked out at the time: empty if the file was new, and
-    /// `None` if that is unknown. Most versions do without, and `bases_to_attribute` says which do not.
-    pub base: Option<Rc<[Line]>>,
+    /// Filled in when it is first needed, by `base_of`.
+    pub base: OnceCell<Base>,
+}
+
+/// The file in the commit that was checked out at an edit: empty if the file was new, and `None` if
+/// that is unknown.
+pub type Base = Option<Rc<[Line]>>;
+
+/// Reads a version's base. That takes far longer than attributing it, and most versions do without.
+pub type ReadBase<'a> = &'a dyn Fn(VersionIndex) -> Base;
+
+pub(crate) fn base_of<'v>(
+    versions: &'v Versions,
+    index: VersionIndex,
+    read: ReadBase,
+) -> Option<&'v [Line]> {
+    versions[index].base.get_or_init(|| read(index)).as_deref()
 }
 
 index_vec::define_index_type! {

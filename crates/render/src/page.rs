@@ -141,12 +141,7 @@ impl Page {
 
     fn styled(&self, spans: &[Span]) -> String {
         let mut text = String::new();
-        for (style, part) in spans.iter().filter(|(_, part)| !part.is_empty()) {
-            match self.coloured {
-                true => text += &format!("{style}{}{style:#}", safe(part)),
-                false => text.push_str(&safe(part)),
-            }
-        }
+        add_styled(&mut text, spans, self.coloured);
         text
     }
 
@@ -154,7 +149,18 @@ impl Page {
     pub fn row(&mut self, cells: &[Span], last: Span) {
         let used = columns(cells);
         let cut = fitted(last.1, self.width.saturating_sub(used).max(NARROWEST));
-        let _ = writeln!(self.text, "{}{}", self.styled(cells), self.styled(&[(last.0, &cut)]));
+        add_styled(&mut self.text, cells, self.coloured);
+        add_styled(&mut self.text, &[(last.0, &cut)], self.coloured);
+        self.blank();
+    }
+}
+
+fn add_styled(text: &mut String, spans: &[Span], coloured: bool) {
+    for (style, part) in spans.iter().filter(|(_, part)| !part.is_empty()) {
+        match coloured {
+            true => text.push_str(&format!("{style}{}{style:#}", safe(part))),
+            false => text.push_str(&safe(part)),
+        }
     }
 }
 

@@ -102,6 +102,12 @@ impl Checkout {
         self.common_dir.join("config")
     }
 
+    /// False if its own configuration names none. This spares a start of git.
+    pub fn may_have_remotes(&self) -> bool {
+        let config = fs::read_to_string(self.config_file()).map(|it| it.to_lowercase());
+        config.map_or(true, |it| ["[remote", "[include"].iter().any(|section| it.contains(section)))
+    }
+
     /// The ignore rules that are not in the work tree.
     pub fn exclude_file(&self) -> PathBuf {
         self.common_dir.join("info/exclude")

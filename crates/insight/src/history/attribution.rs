@@ -1,3 +1,4 @@
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashSet};
 
 use index_vec::IndexVec;
@@ -37,7 +38,9 @@ pub(crate) struct Attribution {
 impl Attribution {
     /// Attributes another text of the same file, without reading the records again.
     pub(crate) fn apply_to(&mut self, lines: &[Line]) {
-        let attributor = self.attributor.get_or_insert_with(|| Attributor::new(&self.versions));
+        // The bases that it needs were read for the first text.
+        let attributor =
+            self.attributor.get_or_insert_with(|| Attributor::new(&self.versions, &|_| None));
         self.lineage = attributor.attribute(&self.versions, lines);
         self.respacers = tracer_lineage::respacers(&self.versions, lines);
         self.removals.clear();
@@ -73,6 +76,7 @@ pub(crate) fn attribute(
     for name in &names {
         edits.extend(edits_of(archive, name)?);
     }
+    bases::prepare(subject, edits.first());
     renames::add_recorded_names(archive, &mut names, &mut edits)?;
     renames::add_former_names(archive, subject, &mut names, &mut edits)?;
     edits.sort_by_key(|edit| edit.sorts_at);
@@ -87,27 +91,29 @@ pub(crate) fn attribute(
             created: edit.created,
             inferred: edit.inferred,
             style: edit.style,
-            base: None,
+            base: OnceCell::new(),
         };
         // An agent renames a file by writing it anew, which does not make its lines new.
         if seen_names.insert(edit.path.clone()) && edit.created && names.len() > 1 {
-            version.base = renames::before_rename(archive, subject, edit, &lines.to_vec(), &names)?;
-            (version.hunks, version.created) =
-                (None, version.base.is_none() && seen_names.len() == 1);
+            let base = renames::before_rename(archive, subject, edit, &lines.to_vec(), &names)?;
+            (version.hunks, version.created) = (None, base.is_none() && seen_names.len() == 1);
+            version.base = base.into();
             renamed.insert(versions.next_idx());
         }
         versions.push(version);
     }
-    let mut wanted = BTreeSet::from_iter(tracer_lineage::bases_to_attribute(&versions));
-    if subject.with_removals {
-        wanted.extend(tracer_lineage::bases_to_find_removals(&versions));
-    }
-    for index in wanted.into_iter().filter(|index| !renamed.contains(index)) {
-        let version = &mut versions[index];
-        version.base = bases::before_edit(archive, subject, &edits[index.index()])?;
-    }
-    let removals =
-        subject.with_removals.then(|| tracer_lineage::removals(&versions, subject.lines));
+    let (text, with_removals) = (subject.lines, subject.with_removals);
+    let (subject, failure) = (RefCell::new(subject), OnceCell::new());
+    let read_base = |index: VersionIndex| {
+        let is_working = failure.get().is_none();
+        let base = is_working.then(|| {
+            bases::before_edit(archive, &mut subject.borrow_mut(), &edits[index.index()])
+        })?;
+        base.map_err(|error| failure.set(error)).ok()?
+    };
+    let removals = with_removals.then(|| tracer_lineage::removals(&versions, text, &read_base));
+    let lineage = tracer_lineage::attribute(&versions, text, &read_base);
+    failure.into_inner().map_or(Ok(()), Err)?;
     Ok(Attribution {
         renamer: edits
             .iter()
@@ -117,8 +123,8 @@ pub(crate) fn attribute(
         spacing: edits.last().map_or(0, |last| last.edit.spacing),
         heads: edits.iter_mut().map(|it| it.edit.head.take()).collect(),
         changes: edits.into_iter().map(|edit| edit.change).collect(),
-        lineage: tracer_lineage::attribute(&versions, subject.lines),
-        respacers: tracer_lineage::respacers(&versions, subject.lines),
+        lineage,
+        respacers: tracer_lineage::respacers(&versions, text),
         removals: removals.unwrap_or_default(),
         names,
         versions,

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use tracer_model::fingerprint::Line;
+use tracer_lineage::Base;
+use tracer_model::record::Hunk;
 
 use super::subject::Subject;
 use crate::archive::Archive;
@@ -12,12 +13,19 @@ use crate::error::Result;
 /// An editor may write a file of this many bytes whole, without having read it or making it new.
 const LARGE_SUBSTANCE: u64 = 100_000;
 
-/// Empty if the file was new, and `None` if that is unknown.
+/// No version comes before a file's `first` edit, so its base is needed unless its hunks say all.
+pub(super) fn prepare(subject: &mut Subject, first: Option<&RecordedEdit>) {
+    let says_all = |hunks: &Vec<Hunk>| hunks.iter().all(|hunk| hunk.at.len() == 1);
+    if first.is_some_and(|it| !it.edit.created && !it.edit.hunks.as_ref().is_some_and(says_all)) {
+        subject.repository.iter_mut().for_each(|it| it.objects.prepare());
+    }
+}
+
 pub(super) fn before_edit(
     archive: &Archive,
     subject: &mut Subject,
     RecordedEdit { change, edit, lines, .. }: &RecordedEdit,
-) -> Result<Option<Rc<[Line]>>> {
+) -> Result<Base> {
     let is_small =
         lines.iter().map(|line| u64::from(line.substance.len)).sum::<u64>() < LARGE_SUBSTANCE;
     // An editor reads a file before it edits one, so a file that was not read is probably new.

@@ -105,6 +105,9 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
             ))
         })
         .unwrap_or_default();
+    if !question.is_about_lines() {
+        archive.reader.read_ahead(&archive.index, path)?;
+    }
     let image = Image::of(&source).0;
     let subject = Subject {
         path,
@@ -116,11 +119,15 @@ fn explain_without_findings(archive: &Archive, question: &Question) -> Result<Ex
         with_removals: !question.without_commits,
     };
     let attribution = history::attribute_with_blame(archive, subject)?;
+    repository.iter_mut().for_each(|it| it.objects.finish());
     let has_unknown = asked.clone().any(|line| attribution.lineage.owners[line - 1].is_none());
     let mut candidates = Vec::new();
     if has_unknown {
-        let described =
-            commit.as_ref().zip(repository).map(|(id, it)| it.git.describe(id)).transpose()?;
+        let described = commit
+            .as_ref()
+            .zip(repository.as_ref())
+            .map(|(id, it)| it.git.describe(id))
+            .transpose()?;
         candidates =
             ranges::candidates(archive, &attribution.names, described.map(Into::into).as_ref())?;
     }
