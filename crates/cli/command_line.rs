@@ -46,12 +46,14 @@ const JOBS: [(&str, &str); 7] = [
 impl Cli {
     /// clap would list all commands under one heading.
     pub fn grouped_by_job() -> clap::Command {
-        let cli = Self::command();
+        let (cli, mut built) = (Self::command(), Self::command());
+        // A command is described only once it is built.
+        built.build();
         let (heading, literal) = (*cli.get_styles().get_header(), *cli.get_styles().get_literal());
         let mut listed = String::new();
         for (job, names) in JOBS {
             listed += &format!("{heading}{job}:{heading:#}\n");
-            for command in names.split(' ').filter_map(|name| cli.find_subcommand(name)) {
+            for command in names.split(' ').filter_map(|name| built.find_subcommand(name)) {
                 let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
                 listed += &format!("  {literal}{name:<11}{literal:#}  {about}\n");
             }
@@ -64,6 +66,7 @@ impl Cli {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Init(init::Args),
     Import(import::Args),

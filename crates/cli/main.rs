@@ -25,7 +25,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use tracer_workspace::Search;
 
 use crate::command_line::{Cli, Command};
@@ -38,12 +38,13 @@ fn main() -> ExitCode {
     if arguments.first().is_some_and(|first| first == "hook") {
         return commands::hook::run(&arguments);
     }
-    let cli =
-        match Cli::grouped_by_job().try_get_matches().and_then(|it| Cli::from_arg_matches(&it)) {
-            Ok(cli) => cli,
-            Err(_) if names_hook(&arguments) => return commands::hook::run(&arguments),
-            Err(usage) => usage.exit(),
-        };
+    // Only help needs the commands grouped, which takes time too.
+    let with_help = |_| Cli::from_arg_matches(&Cli::grouped_by_job().try_get_matches()?);
+    let cli = match Cli::try_parse().or_else(with_help) {
+        Ok(cli) => cli,
+        Err(_) if names_hook(&arguments) => return commands::hook::run(&arguments),
+        Err(usage) => usage.exit(),
+    };
     let command = match cli.command {
         Some(Command::Hook(_)) => return commands::hook::run(&arguments),
         Some(command) => command,
