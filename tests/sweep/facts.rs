@@ -171,6 +171,24 @@ fn what_git_brings_is_nobodys_however_it_is_kept_or_asked_for() {
 }
 
 #[test]
+fn what_jj_edit_brings_is_nobodys_beside_a_script_that_writes() {
+    let project = with_files(&["src/a.py"]);
+    project.write("src/a.py", format!("{BASE}{MINE}"));
+    // As jj 0.40 does it: the commit is kept under a ref, and HEAD stays on its parent.
+    let put_aside =
+        "git commit -qam mine && git update-ref refs/jj/keep/x HEAD && git reset -q --hard HEAD^";
+    let earlier = project.with("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
+    assert!(earlier.command("sh").args(["-c", put_aside]).status().unwrap().success());
+    project.write(".jj/.gitignore", "/*\n");
+    project.write("../jj", "git show refs/jj/keep/x:src/a.py > src/a.py");
+    project.write("../generate", "echo 'made_by_the_script = 1' > made.py");
+    assert!(project.command("chmod").args(["+x", "../jj"]).status().unwrap().success());
+    declaring(&project, &[]).run("../jj edit x && sh ../generate");
+    assert_nobodys(&project, "src/a.py");
+    assert_eq!(project.json(&["why", "made.py"])["ranges"][0]["evidence"], "observed");
+}
+
+#[test]
 fn a_file_under_a_filter_gets_its_lines() {
     let project = Project::new();
     project.git(&["config", "filter.big.clean", "gzip -n"]);

@@ -76,6 +76,23 @@ impl Git {
         Ok(output::pairs(&self.run_until(deadline, "log", &arguments)?))
     }
 
+    /// jj's working copies on top of `head`, the latest first, each with its time in seconds. One of
+    /// them is what `jj edit` checks out, and git's HEAD is only its parent.
+    pub fn jj_children(&self, head: &str, deadline: Instant) -> Result<Vec<(String, i64)>> {
+        let format = "--format=%(objectname) %(committerdate:unix) %(parent)";
+        let arguments = ["--sort=-committerdate", format, "refs/jj/keep"];
+        let child = |line: &str| {
+            let mut words = line.split(' ');
+            let found = (words.next()?.into(), words.next()?.parse().ok()?);
+            words.any(|parent| parent == head).then_some(found)
+        };
+        Ok(self
+            .run_until(deadline, "for-each-ref", &arguments)?
+            .lines()
+            .filter_map(child)
+            .collect())
+    }
+
     fn run_until(&self, deadline: Instant, verb: &str, arguments: &[&str]) -> Result<String> {
         let mut command = self.command();
         // The file system monitor is a daemon, which would outlive the hook.

@@ -42,6 +42,7 @@ pub(super) struct Repository {
     prefix: String,
     /// It is a sparse checkout or uses LFS, so git may add and replace files while HEAD stays.
     pub swaps_files: bool,
+    has_jj: bool,
     /// `None` for a repository that is new to the baseline.
     pub before: Option<Refs>,
     pub now: Refs,
@@ -80,6 +81,7 @@ impl Repositories {
                 objects,
                 git,
                 swaps_files: checkout.swaps_files(),
+                has_jj: checkout.top.join(".jj").is_dir(),
                 prefix: if below_top.is_empty() {
                     String::new()
                 } else {
@@ -171,6 +173,7 @@ impl Repository {
         deadline: Instant,
     ) -> Result<()> {
         let Some(before) = self.before.clone() else { return Ok(()) };
+        let is_old = |seconds: i64| seconds < began.0 / 1_000_000 + 1;
         let mut sources: Vec<String> =
             named.unwrap_or_default().iter().take(COMMITS_COMPARED).cloned().collect();
         if let Some(head) = self.now.head.clone().filter(|_| self.has_moved()) {
@@ -185,8 +188,7 @@ impl Repository {
                 moves.into_iter().take_while(|(commit, _)| Some(commit) != before.head.as_ref());
             for (commit, how) in since.take(COMMITS_COMPARED) {
                 // jj has one entry for every move, so only a commit's age tells where it is from.
-                let is_older =
-                    || self.git.describe(&commit).map(|it| it.time < began.0 / 1_000_000 + 1);
+                let is_older = || self.git.describe(&commit).map(|it| is_old(it.time));
                 if BRINGING.iter().any(|verb| how.starts_with(verb))
                     || (how.ends_with("jj") && is_older()?)
                 {
@@ -202,6 +204,11 @@ impl Repository {
             }
         }
         if named.is_some() || !sources.is_empty() {
+            if let Some(head) = self.now.head.as_ref().filter(|_| self.has_jj) {
+                let children = self.git.jj_children(head, deadline)?.into_iter();
+                let older = children.filter_map(|(commit, time)| is_old(time).then_some(commit));
+                sources.extend(older.take(COMMITS_COMPARED));
+            }
             sources.extend(IN_PROGRESS.map(String::from).into_iter().chain(before.head));
         }
         if named.is_some() || before.stash != self.now.stash {
