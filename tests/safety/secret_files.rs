@@ -35,6 +35,21 @@ fn a_file_under_an_encrypting_filter_is_a_secret_file() {
 }
 
 #[test]
+fn a_filter_counts_that_only_the_users_own_attributes_set() {
+    for scope in ["--local", "--global"] {
+        let project = project(&[("pins.yml", "host: db\n")]);
+        project.write("../attributes", "*.yml filter=strongbox\n");
+        let attributes = project.path("../attributes");
+        project.git(&["config", "--global", "core.attributesFile", attributes.to_str().unwrap()]);
+        project.git(&["config", scope, "filter.strongbox.clean", "cat"]);
+        fees(&project).write("pins.yml", "host: db\npin: 48213\n");
+        let records = project.journal();
+        let with_lines = records.as_array().unwrap().iter().filter(|it| !it["lines"].is_null());
+        assert_eq!(Vec::from_iter(with_lines.map(|it| &it["path"])), ["a.py"], "{scope}");
+    }
+}
+
+#[test]
 fn a_file_that_was_encrypted_later_is_pushed_without_its_fingerprints() {
     let project = project(&[]);
     fees(&project);

@@ -1,6 +1,8 @@
 //! Which files git keeps encrypted. In the work tree they are plain text, and secret.
 
 use std::collections::{BTreeMap, HashSet};
+use std::env;
+use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::run::Git;
@@ -13,6 +15,18 @@ pub fn names_encryption(text: &str) -> bool {
     let text = text.to_lowercase();
     FILTERS.iter().any(|part| text.contains(part))
         || text.split(|it: char| !it.is_alphabetic()).any(|word| word == "age")
+}
+
+/// Where git looks for the user's own configuration.
+pub fn users_config_files() -> Vec<PathBuf> {
+    let named = |variable| env::var_os(variable).filter(|it| !it.is_empty()).map(PathBuf::from);
+    if let Some(file) = named("GIT_CONFIG_GLOBAL") {
+        return vec![file];
+    }
+    let home = named("HOME").or_else(env::home_dir);
+    let folder = named("XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
+    let files = [home.map(|it| it.join(".gitconfig")), folder.map(|it| it.join("git/config"))];
+    files.into_iter().flatten().collect()
 }
 
 impl Git {

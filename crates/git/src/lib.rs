@@ -32,7 +32,7 @@ pub use attributes::{Attributes, FileAttributes};
 pub use blame::{Blame, Commit};
 pub use commit::TreeEdit;
 pub use commit_diffs::CommitDiffs;
-pub use encrypted::names_encryption;
+pub use encrypted::{names_encryption, users_config_files};
 pub use error::{Error, Result};
 pub use graph::{CommitGraph, Node};
 pub use history::{Authored, WithParents, default_branch};
