@@ -10,6 +10,18 @@ impl CommandLine {
         self.commands().iter().any(|it| programs::starts_with(&it.words, Fact::Searches))
     }
 
+    /// Whether it asks for coverage, and has cut off the place where a missed floor is reported. That
+    /// is below the table, and fails a run in which every test has passed.
+    pub(crate) fn may_hide_coverage(&self, output: &str) -> bool {
+        let asks = |word: &String| word.starts_with("--cov") && !word.ends_with("=false");
+        let is_tail = |it: &Command| it.words.first().is_some_and(|name| program(name) == "tail");
+        let is_of_table = |line: &str| line.starts_with("TOTAL ") || line.contains("-|-");
+        let has_table = || output.lines().any(is_of_table) || output.contains("Total coverage:");
+        self.commands().iter().flat_map(|it| &it.words).any(asks)
+            && (self.may_hide("coverage", output)
+                || (self.commands().iter().any(is_tail) && !has_table()))
+    }
+
     /// `failure` is the word by which the runner reports one.
     pub(crate) fn may_hide(&self, failure: &str, output: &str) -> bool {
         let hides = |Command { words, .. }: &Command| match &*program(&words[0]) {

@@ -181,7 +181,11 @@ impl CommandLine {
         if !shows_tests && self.runs_tests(configured) != Some(Certainty::Known) {
             return None;
         }
-        summed_up(&readings, is_filtered)
+        let mut summary = summed_up(&readings, is_filtered)?;
+        if summary.report == Report::Passed && self.may_hide_coverage(output) {
+            summary.report = Report::Partial;
+        }
+        Some(summary)
     }
 
     /// `None` if the line ran no tests. `ok` is whether it succeeded, if that is known.

@@ -34,7 +34,7 @@ fn judged(line: &str, ok: bool, output: &str) -> (Option<Verdict>, Option<Counts
     (line.verdict(Some(ok), summary.as_ref(), &[]), summary.and_then(|it| it.counts))
 }
 
-/// Every test passes. The line that says more may be cut off, and nothing then shows it.
+/// Every test passes.
 fn fails_as_a_whole(name: &str) -> bool {
     name.contains("coverage") || name.contains("unhandled")
 }
@@ -95,8 +95,10 @@ fn each_runners_summary_is_read_behind_a_pipe_or_a_task() {
 #[test]
 fn no_part_of_a_failing_runs_output_passes() {
     for (name, command, output) in
-        samples().filter(|(name, ..)| !name.ends_with("passed") && !fails_as_a_whole(name))
+        samples().filter(|(name, ..)| !name.ends_with("passed") && !name.contains("unhandled"))
     {
+        let command =
+            if name.contains("coverage") { &format!("{command} --coverage") } else { command };
         let lines = Vec::from_iter(output.lines());
         for length in 0..=lines.len() {
             for (filter, part) in
@@ -131,6 +133,9 @@ fn the_output_and_the_exit_status_are_weighed_together() {
         ("pytest", true, "", Some(Passed)),
         ("cd app && pytest", false, "", Some(Failed)),
         ("pytest --cov-fail-under 90", false, "2 passed in 0.1s", Some(Failed)),
+        ("pytest --cov | tail -1", true, "2 passed in 0.1s", Some(Unknown)),
+        ("pytest --cov | tail -2", true, "TOTAL  6  0  100%\n2 passed in 0.1s", Some(Passed)),
+        ("pytest --cov", true, "2 passed in 0.1s", Some(Passed)),
         ("pytest -k nothing", false, "2 deselected in 0.01s", Some(Unknown)),
         ("pytest && ruff check", false, "2 passed in 0.1s", Some(Passed)),
         ("ruff check && pytest", false, "Found 1 error.", Some(Doubtful)),
