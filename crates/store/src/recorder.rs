@@ -14,10 +14,11 @@ use tracer_redact::Redactor;
 
 use crate::disk;
 use crate::document::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::held_traces::HeldTraces;
 use crate::layout::{LOCK_PATIENCE, Store};
 use crate::stamp::Stamp;
+use crate::trace_file;
 use crate::usage_fields;
 use crate::usage_file::{self, Measured};
 
@@ -192,9 +193,15 @@ impl Recorder {
         let folder = store.session_folder(id)?;
         let is_large =
             |file: &PathBuf| Stamp::of(file).is_some_and(|it| usage_file::is_for(it.size()));
-        if let Some(file) = Store::trace_files(&folder)?.pop().filter(is_large) {
+        let file = Store::trace_files(&folder)?.pop().ok_or(Error::UnknownSession(id.clone()))?;
+        if is_large(&file) {
             let _lock = Store::lock_session(&folder, HOOK_PATIENCE)?;
             return store.flagging(&file, || usage_file::add(store, &file, measured));
+        }
+        // Reading a trace costs far less than syncing it.
+        if trace_file::read(&file)?.session.cursor_stats.by_conversation.get(journal) == Some(usage)
+        {
+            return Ok(());
         }
         self.traces.update(id, HOOK_PATIENCE, |document| {
             document.edit_stats(|stats| measured.write_into(stats));

@@ -43,6 +43,9 @@ pub(crate) fn read(trace: &Path) -> Vec<Measured> {
 /// The caller holds the session's lock.
 pub(crate) fn add(store: &Store, trace: &Path, measured: Measured) -> Result<()> {
     let mut all = read(trace);
+    if all.last().is_some_and(|it| it.journal == measured.journal && it.usage == measured.usage) {
+        return Ok(());
+    }
     all.retain(|earlier| earlier.journal != measured.journal);
     all.push(measured);
     disk::replace(&file_beside(trace), &[&serde_json::to_vec(&all).unwrap_or_default()])?;
