@@ -22,6 +22,7 @@ fn it_is_audited_reviewed_searched_bisected_and_pushed() {
         ["failing_at_end", "false_claim"].iter().all(|it| kinds.contains(&it.to_string())),
         "{kinds:?}"
     );
+    assert!(!project.out(&["why", "a.py:3"]).contains("no step says so"));
     assert_eq!(project.run(&["review", "--check"]).code, 1);
     assert_has(&project.out(&["render"]), "imported: ");
     assert_has(&project.out(&["search", "VAT"]), "differs by country");

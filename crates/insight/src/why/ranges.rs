@@ -16,7 +16,7 @@ use tracer_model::{RepoPath, Timestamp};
 use super::answer::{Commit, Evidence, Range, RemovedLines, lines_near};
 use super::decision::{Decision, DecisionKey};
 use crate::archive::Archive;
-use crate::audit::{Audit, Finding, Severity};
+use crate::audit::{Audit, Finding, FindingKind, Severity};
 use crate::cause::Cause;
 use crate::error::Result;
 use crate::history::{Attribution, Writers};
@@ -193,7 +193,12 @@ pub(super) fn add_findings(archive: &Archive, ranges: &mut [Range], path: &RepoP
             let findings = audit.map(|audit| audit.findings.into_iter().filter(applies).collect());
             by_session.insert(id.clone(), findings);
         }
-        Arc::make_mut(&mut range.decision).findings = by_session[&id].clone();
+        let decision = Arc::make_mut(&mut range.decision);
+        decision.findings = by_session[&id].clone();
+        // Nobody had asked a past chat for a trace.
+        for findings in decision.findings.iter_mut().filter(|_| decision.is_imported) {
+            findings.retain(|finding| finding.kind != FindingKind::UndeclaredChange);
+        }
     }
     Ok(())
 }
