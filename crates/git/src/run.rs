@@ -96,10 +96,12 @@ impl Git {
             .into_owned();
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(Error::Missing)?;
-        let stdin = child.stdin.take();
+        let stdin = child.stdin.take().filter(|_| !input.is_empty());
         // git answers as it reads, so both ends must be served at once.
         let output = std::thread::scope(|scope| {
-            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            if let Some(mut stdin) = stdin {
+                scope.spawn(move || stdin.write_all(input));
+            }
             child.wait_with_output()
         });
         self.answer(&verb, &output.map_err(Error::Missing)?, codes)

@@ -70,7 +70,14 @@ impl Line {
                 b'\'' | b'"' => structure = mix(structure, b'"', len),
                 b'(' | b')' | b'{' | b'}' | b'\\' => structure = mix(structure, byte, len),
                 _ => {
-                    hash = (hash * BASE + u64::from(byte)) % MODULUS;
+                    // 2^24 is 3 by this modulus. Folding by that is quicker than a division, and
+                    // keeps the number small enough for 16 bytes.
+                    let next = hash * BASE + u64::from(byte);
+                    hash = if len % 16 == 15 {
+                        next % MODULUS
+                    } else {
+                        (next >> 24) * 3 + (next & 0xFF_FFFF)
+                    };
                     len = len.saturating_add(1);
                     continue;
                 }
@@ -84,7 +91,7 @@ impl Line {
             _ => None,
         });
         Self {
-            substance: Substance { hash: hash as u32, len },
+            substance: Substance { hash: (hash % MODULUS) as u32, len },
             structure: fold(structure),
             punctuation: fold(punctuation),
             indent: columns.sum::<usize>().div_ceil(2).min(MAX_INDENT) as u8,
@@ -229,6 +236,12 @@ mod tests {
         fn substance_composes(left in ".{0,200}", right in ".{0,200}") {
             let joined = Line::of(&format!("{left} {right}")).substance;
             prop_assert_eq!(Line::of(&left).substance.followed_by(Line::of(&right).substance), joined);
+        }
+
+        #[test]
+        fn substance_is_the_plain_polynomial(text in "[a-z\u{10FFF0}-\u{10FFFF}]{0,300}") {
+            let plain = text.bytes().fold(0, |hash, byte| (hash * BASE + u64::from(byte)) % MODULUS);
+            prop_assert_eq!(u64::from(Line::of(&text).substance.hash), plain);
         }
 
         #[test]

@@ -17,8 +17,12 @@ pub fn read(path: &Path, limit: &Limit) -> Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(Error::io("read", path)(io::Error::other("it is not a regular file")));
     }
-    limit.check(path.display(), metadata.len().try_into().unwrap_or(usize::MAX))?;
-    fs::read(path).map_err(Error::io("read", path))
+    let size = metadata.len().try_into().unwrap_or(usize::MAX);
+    limit.check(path.display(), size)?;
+    // `fs::read` would ask for the size again.
+    let mut bytes = Vec::with_capacity(size + 1);
+    let read = File::open(path).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(Error::io("read", path))
 }
 
 pub fn read_if_present(path: &Path, limit: &Limit) -> Result<Option<Vec<u8>>> {
