@@ -7,6 +7,10 @@ const findingBadge = (finding) => badge(LEVEL_TONES[finding.level], kindName(fin
 const findingLine = (finding, text = finding.message, ...links) =>
   h(".finding", {}, findingBadge(finding), h("span", {}, withCode(text), links));
 
+/** That a chat with no trace has declared none of its changes is what "untraced" says. */
+const tellingFindings = (findings, isUntraced) =>
+  findings.filter(({ kind }) => !isUntraced || kind !== "undeclared_change");
+
 /** Where in its session a finding is. */
 const placeOfFinding = (finding) => ({ step: finding.step_id, path: finding.path, finding: finding.kind });
 

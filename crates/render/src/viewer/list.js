@@ -34,8 +34,7 @@ function sessionList({ sessions, total, advice }, given) {
 
 function sessionItem(session) {
   const { marks, cursor_stats: usage } = session;
-  // That a chat with no trace has declared none of its changes is what "untraced" says.
-  const findings = session.findings.filter(({ kind }) => !session.untraced || kind !== "undeclared_change");
+  const findings = tellingFindings(session.findings, session.untraced);
   const state = session.untraced ? "untraced" : (session.outcome ?? "open");
   const tokens = (usage.tokens_in ?? 0) + (usage.tokens_out ?? 0);
   const facts = [

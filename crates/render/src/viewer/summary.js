@@ -17,7 +17,8 @@ function stateBadge(session, isRemoved) {
 
 function sessionFindings(session, goTo) {
   const button = (finding) => h("button", { onclick: () => goTo(placeOfFinding(finding)) }, findingLine(finding));
-  const kinds = Map.groupBy(session.findings, ({ kind, level }) => `${kind} ${level}`);
+  const findings = tellingFindings(session.findings, session.state === "untraced");
+  const kinds = Map.groupBy(findings, ({ kind, level }) => `${kind} ${level}`);
   const groups = [...kinds.values()].flatMap((alike) => (alike.length >= ALIKE ? [alike] : alike.map((it) => [it])));
   const line = (group) => findingGroup(`alike ${group[0].kind}`, group, button(group[0]), button);
   return longList("findings", groups, FINDINGS_IN_HEADER, "finding", (shown) => shown.map(line));
