@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tools import TOP
 from tools.packaging import npm
+from tools.packaging.guided import GUIDED_HOST, guided_by_profile, with_flags
 from tools.packaging.notices import notices
 from tools.packaging.programs import on_path, output, python_tool
 
@@ -22,6 +23,8 @@ NOTICES = TOP / "LICENSE-THIRD-PARTY"
 TEXTS = [TOP / "README.md", TOP / "LICENSE", NOTICES]
 # Such a binary needs no library on the user's machine. On Linux it also starts sooner, and the hook starts often.
 STATIC = {"linux": "-C target-feature=+crt-static -C relocation-model=static", "msvc": "-C target-feature=+crt-static"}
+# Rust starts git by a slower `fork` unless this function is there, and a static link would leave it out.
+STATIC["linux"] += " -C link-arg=-Wl,--undefined=posix_spawn_file_actions_addchdir_np"
 
 
 @dataclass
@@ -44,8 +47,9 @@ def wheel_and_binary(host: str, target: Path, into: Path, is_trial: bool) -> tup
     else:
         # Without a target, these flags would also be given to the macros, which cannot be static.
         command += ["--release", "--target", host, *(["--compatibility", "manylinux2014"] if "linux" in host else [])]
-        flags = " ".join(STATIC.get(part, "") for part in host.split("-"))
-        folder, environment = target / host / "release", os.environ | {"RUSTFLAGS": flags.strip()}
+        flags = " ".join(STATIC.get(part, "") for part in host.split("-")).split()
+        flags += guided_by_profile(host, target, flags) if host == GUIDED_HOST else []
+        folder, environment = target / host / "release", with_flags(flags)
     subprocess.run(command, cwd=TOP, env=environment, check=True)
     (wheel,) = into.glob("*.whl")
     return wheel, folder / ("tracer.exe" if os.name == "nt" else "tracer")
