@@ -229,10 +229,9 @@ impl Store {
 
     pub fn clear_cache(&self) -> Result<()> {
         let mut held = disk::children(&self.cache_folder())?;
-        held.retain(|child| disk::remove(child).is_err());
-        if held.is_empty() {
-            return disk::remove(&self.cache_folder());
-        }
+        held.retain(|child| disk::remove(child).is_err() && child.is_file());
+        // On Windows, a folder stays while an editor watches it. What it held is gone by now.
+        let _ = std::fs::remove_dir(self.cache_folder());
         // Windows cannot delete a file that a reader has open just now, but lets it be emptied.
         let empty = |file: &PathBuf| std::fs::write(file, []).map_err(Error::io("remove", file));
         held.iter().try_for_each(empty)
