@@ -66,7 +66,8 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         super::import::suggestion(workspace).inspect(|it| ui::note(it));
     }
     records::suggest_pull(&archive, explanation.ranges.iter().chain(&left_out))?;
-    // The process ends here, which frees all at once.
+    // The exit frees all at once. Only the index is closed now, since the pager may stay open.
+    archive.rest();
     std::mem::forget((archive, explanation));
     Ok(())
 }

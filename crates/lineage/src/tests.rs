@@ -2,7 +2,7 @@ use tracer_model::fingerprint::{Image, Line};
 use tracer_model::record::{Hunk, Style};
 
 use crate::attribute::attribute;
-use crate::removals::removals;
+use crate::removals::{Removal, removals};
 use crate::respacing::respacers;
 use crate::version::{Version, Versions};
 
@@ -125,6 +125,9 @@ fn a_removal_is_found_until_something_fills_its_place() {
 
     let committed = vec![based(edited("ab", "x", ""), "axb")].into();
     assert_eq!(found(&committed, "ab"), [(1, 1)]);
+    let unread = vec![edited("ab", "x", "")].into();
+    let read = removals(&unread, &file("ab"), &|_| Some(file("axb").into()));
+    assert_eq!(read, [Removal { version: 0_usize.into(), line: 1, count: 1 }]);
 }
 
 #[test]

@@ -36,8 +36,8 @@ pub(crate) fn remember(workspace: &Workspace, tips: BTreeSet<String>) -> Result<
 /// Whether one of these commits has come from elsewhere since the last pull.
 pub fn came_since_last_pull(workspace: &Workspace, commits: BTreeSet<String>) -> Result<bool> {
     let has_remotes =
-        Checkout::containing(workspace.root()).is_some_and(|it| it.may_have_remotes());
-    if commits.is_empty() || (!has_remotes && workspace.settings().remote.is_none()) {
+        || Checkout::containing(workspace.root()).is_some_and(|it| it.may_have_remotes());
+    if commits.is_empty() || (!has_remotes() && workspace.settings().remote.is_none()) {
         return Ok(false);
     }
     let git = Git::at(workspace.root());
